@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "worldhold/voxel/chunk.hpp"
+
+namespace worldhold {
+
+/// A bit for each voxel of a chunk. It takes memory only once the bits differ.
+class VoxelMask {
+ public:
+  /// By VoxelIndex / 32, with x as the bit.
+  using Rows = std::array<std::uint32_t, chunk_side * chunk_side>;
+
+  explicit VoxelMask(bool everywhere = false) : uniform_row_(everywhere ? ~0U : 0U) {}
+  explicit VoxelMask(const Rows& rows);
+
+  std::uint32_t row(int index) const { return rows_ ? (*rows_)[index] : uniform_row_; }
+  bool get(VoxelIndex index) const { return (row(index / chunk_side) >> index % chunk_side & 1) != 0; }
+  void set(VoxelIndex index, bool value);
+
+ private:
+  std::unique_ptr<Rows> rows_;
+  std::uint32_t uniform_row_;
+};
+
+/// All that movement needs of a chunk, in a sixteenth of its size.
+struct CollisionChunk {
+  CollisionChunk() = default;
+  explicit CollisionChunk(MaterialTraits everywhere) : solid(everywhere.solid), liquid(everywhere.liquid) {}
+  /// `voxels` is the land with its overlay applied.
+  CollisionChunk(const DenseChunk& voxels, const MaterialTable& table);
+
+  void set(VoxelIndex index, MaterialTraits traits) {
+    solid.set(index, traits.solid);
+    liquid.set(index, traits.liquid);
+  }
+
+  VoxelMask solid;
+  VoxelMask liquid;
+};
+
+class CollisionSource {
+ public:
+  /// Null when the chunk is not here yet. The pointer has to stay good until the step ends.
+  virtual const CollisionChunk* collision(ChunkPos chunk) = 0;
+
+ protected:
+  ~CollisionSource() = default;
+};
+
+}  // namespace worldhold

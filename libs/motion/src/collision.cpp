@@ -1,0 +1,43 @@
+#include "worldhold/motion/collision.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace worldhold {
+
+VoxelMask::VoxelMask(const Rows& rows) : uniform_row_(rows[0] == 0 ? 0U : ~0U) {
+  if (std::any_of(rows.begin(), rows.end(), [this](std::uint32_t bits) { return bits != uniform_row_; })) {
+    rows_ = std::make_unique<Rows>(rows);
+  }
+}
+
+void VoxelMask::set(VoxelIndex index, bool value) {
+  if (get(index) == value) return;
+  if (!rows_) {
+    rows_ = std::make_unique<Rows>();
+    rows_->fill(uniform_row_);
+  }
+  (*rows_)[index / chunk_side] ^= 1U << index % chunk_side;
+}
+
+CollisionChunk::CollisionChunk(const DenseChunk& voxels, const MaterialTable& table) {
+  VoxelMask::Rows solid_rows;
+  VoxelMask::Rows liquid_rows;
+  for (std::size_t row = 0; row < solid_rows.size(); ++row) {
+    const MaterialId* line = &voxels[row * chunk_side];
+    const bool one_material = std::memcmp(line, line + 1, (chunk_side - 1) * sizeof *line) == 0;
+    std::uint32_t solid_bits = 0;
+    std::uint32_t liquid_bits = 0;
+    for (int x = 0; x < (one_material ? 1 : chunk_side); ++x) {
+      const MaterialTraits traits = table.traits(line[x]);
+      solid_bits |= std::uint32_t{traits.solid} << x;
+      liquid_bits |= std::uint32_t{traits.liquid} << x;
+    }
+    solid_rows[row] = one_material ? -solid_bits : solid_bits;
+    liquid_rows[row] = one_material ? -liquid_bits : liquid_bits;
+  }
+  solid = VoxelMask(solid_rows);
+  liquid = VoxelMask(liquid_rows);
+}
+
+}  // namespace worldhold

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace worldhold {
+
+/// Why a player's request was turned down. The numbers travel to clients, so new ones go at the end.
+enum class Refusal : std::uint8_t {
+  none,
+  out_of_reach,
+  too_fast,
+  unknown_material,
+  outside_world,
+  being_replaced,
+  disk_full,
+  storage_failing,
+  storage_behind,
+  damaged_chunk,
+  timed_out,
+};
+
+/// A sentence for the player.
+std::string_view describe(Refusal refusal);
+
+}  // namespace worldhold

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by the scripts. Progress goes to standard error, so that standard output holds results alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# install_packages LIST...: installs the missing ones of the Debian packages that the files name, one a line.
+install_packages() {
+  local package missing=() as_root=()
+  local -A installed=()
+  while read -r package; do installed[$package]=1; done < <(
+    dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'
+  )
+  while read -r package; do
+    [[ -n ${installed[$package]:-} ]] || missing+=("$package")
+  done < <(sort -u "$@")
+  ((${#missing[@]})) || return 0
+  echo "Installing Debian packages: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
+}
+
+# build PRESET [TARGET...]: silent when all is up to date. Scripts started together take turns.
+build() {
+  local preset=$1
+  shift
+  mkdir -p "$root/build"
+  (
+    cd "$root" || exit
+    flock 9
+    [[ -f build/$preset/build.ninja ]] || configure "$preset"
+    cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}" 9>&- </dev/null |
+      sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
+  ) 9>"$root/build/$preset.lock"
+}
