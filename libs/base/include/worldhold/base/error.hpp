@@ -16,6 +16,7 @@ enum class Errc {
   too_new,
   too_large,
   io,
+  disk_full,
   unavailable,  // Failing or overloaded for now; a later try may work.
 };
 
