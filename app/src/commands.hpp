@@ -1,0 +1,14 @@
+#pragma once
+
+#include "command.hpp"
+
+// Each is defined in the file of its name, and listed in main.cpp.
+namespace worldhold::app {
+
+void add_new(Command& root);
+void add_get(Command& root);
+void add_fill(Command& root);
+void add_info(Command& root);
+void add_check(Command& root);
+
+}  // namespace worldhold::app

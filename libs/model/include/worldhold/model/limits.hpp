@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace worldhold {
+
+inline constexpr std::size_t player_name_bytes_max = 32;
+inline constexpr std::size_t chat_bytes_max = 256;
+
+/// What the simulation lets one player do.
+struct PlayerLimits {
+  std::uint32_t reach_metres = 8;  // From the eye to the nearest point of the voxel.
+  std::uint32_t edits_per_second = 10;
+  std::uint32_t edit_burst = 20;
+  std::uint32_t spawn_offset_metres = 1500;  // How far from the spawn, along each axis, a newcomer may ask to start.
+};
+
+}  // namespace worldhold

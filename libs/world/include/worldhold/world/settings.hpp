@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worldhold/base/error.hpp"
+#include "worldhold/model/limits.hpp"
+#include "worldhold/motion/step.hpp"
+#include "worldhold/terrain/generator.hpp"
+
+namespace worldhold {
+
+enum class Guests : std::uint8_t {
+  off,
+  loopback,  // Only while the server listens on a loopback address.
+  anywhere,
+};
+
+/// The contents of worldhold.toml.
+struct Settings {
+  TerrainSettings terrain;
+
+  std::string listen = "127.0.0.1:7770";
+  std::string public_address;  // HOST:PORT as clients reach it; empty when that is the listening address.
+  std::vector<std::string> allowed_origins;
+  Guests guests = Guests::loopback;
+  std::uint32_t players_max = 20'000;
+  std::uint32_t entity_view_metres = 128;
+  std::uint32_t terrain_view_metres = 256;
+  std::uint32_t client_bytes_per_second = 24'000;
+
+  MotionRules motion{.ticks_per_second = 20, .flight = true};
+  PlayerLimits limits;
+};
+
+/// Refuses unknown names and values out of range, and names the line.
+[[nodiscard]] Result<Settings> parse_settings(std::string_view toml);
+
+/// A commented file that parses back to `settings`.
+std::string format_settings(const Settings& settings);
+
+}  // namespace worldhold

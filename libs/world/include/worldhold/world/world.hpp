@@ -1,0 +1,95 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worldhold/model/commands.hpp"
+#include "worldhold/model/frame.hpp"
+#include "worldhold/world/admin.hpp"
+#include "worldhold/world/settings.hpp"
+
+namespace worldhold {
+
+enum class Opener : std::uint8_t {
+  server,   // Waits for a command that has the world open; Errc::conflict if another server has.
+  command,  // Errc::conflict at once if anyone has.
+};
+
+struct OpenOptions {
+  Opener opener = Opener::server;
+  /// For simulations: with a seed the world starts no thread and reads no clock, and its storage works only in pump().
+  std::optional<std::uint64_t> manual_seed;
+  /// Hears of recovery, and of storage that fails or resumes. Called from any thread.
+  std::function<void(std::string_view)> log;
+};
+
+struct ListedChunk {
+  ChunkPos pos;
+  ChunkVersion version;
+};
+
+struct WorldStatus {
+  Refusal refusing = Refusal::none;  // Why changes are being refused; none is healthy.
+  std::string problem;               // The cause, for the operator.
+  std::uint64_t avatars = 0, resident_chunks = 0;
+  JournalPosition committed = 0, stored = 0;
+  // Since the world was opened.
+  std::uint64_t requests_saved = 0, requests_refused = 0;
+};
+
+/// One open world folder: its simulation, and the storage behind it. It knows nothing of sockets.
+/// Destroying it without close() is as good as a crash: what was reported saved is recovered at the next open.
+class World {
+ public:
+  /// Whether the folder holds a world's settings.
+  static bool exists(const std::filesystem::path& folder);
+  /// Makes a world in a folder that is missing or empty. Errc::conflict if a world is there already.
+  [[nodiscard]] static Result<void> create(const std::filesystem::path& folder, const Settings& settings);
+  /// Locks the folder, and brings the projections up to the journal's end.
+  [[nodiscard]] static Result<std::unique_ptr<World>> open(const std::filesystem::path& folder, OpenOptions options);
+
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  // These never change, so any thread may read them.
+  const Settings& settings() const;
+  const Generator& generator() const;
+  VoxelPos spawn() const;
+  /// Later ones come in frames.
+  const MaterialTable& materials_at_opening() const;
+
+  /// Takes and clears `commands`, and overwrites `frame`. For one thread; it never waits for a disk.
+  void tick(Commands& commands, Frame& frame);
+  /// With a manual seed, does all the storage work that is waiting. Otherwise it does nothing.
+  void pump();
+
+  // Any thread may call these. They block, so keep them off the tick's and the edge's threads.
+
+  /// The first use of a name binds it to `secret` for good; a wrong secret is Errc::denied.
+  [[nodiscard]] Result<Identity> sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn);
+  /// The chunk's encoded ChunkRecord, with every change up to the last Frame::stored, and maybe later ones.
+  /// nullopt: never stored. Error: its contents are unknown.
+  [[nodiscard]] Result<std::optional<Buffer>> read_chunk(ChunkPos pos) const;
+  /// As fresh as read_chunk. A damaged chunk is listed, with a version that no client holds.
+  [[nodiscard]] Result<std::vector<ListedChunk>> list_chunks(const ChunkBox& box) const;
+  /// The caller has checked the token. It needs no tick to finish, and with a manual seed it pumps for itself.
+  AdminResponse admin(const AdminRequest& request);
+
+  /// Any thread; never waits for a disk.
+  WorldStatus status() const;
+
+  /// Saves every avatar, projects and trims the journal, and unlocks the folder. No other call may overlap or follow.
+  [[nodiscard]] Result<void> close();
+
+ private:
+  struct Parts;
+  explicit World(std::unique_ptr<Parts> parts);
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace worldhold
