@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "worldhold/base/datagram.hpp"
+#include "worldhold/base/error.hpp"
+
+namespace worldhold::net {
+
+/// Reads `1.2.3.4:80`, `[::1]:80` or `name:80`. A name is looked up, which may block, and its IPv4 address preferred.
+[[nodiscard]] Result<Address> resolve(std::string_view host_and_port);
+
+/// `1.2.3.4:80` or `[::1]:80`, as in a URL.
+std::string to_string(const Address& address);
+
+}  // namespace worldhold::net
