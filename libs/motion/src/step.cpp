@@ -1,0 +1,157 @@
+#include "worldhold/motion/step.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "probe.hpp"
+
+namespace worldhold {
+namespace {
+
+constexpr int sine_bits = 14;
+constexpr int directions = 1024;
+constexpr std::int32_t stick_max = 127;
+
+// Made by the compiler, so that no platform's sine function has a say.
+constexpr auto sines = [] {
+  std::array<std::int16_t, directions> table{};
+  for (int i = 0; i < directions / 2; ++i) {
+    const double angle = 6.283185307179586 * i / directions;
+    double sum = 0;
+    double term = angle;
+    for (int n = 1; n < 40; n += 2) {
+      sum += term;
+      term *= -angle * angle / ((n + 1) * (n + 2));
+    }
+    table[i] = static_cast<std::int16_t>(static_cast<int>(sum * (2 << sine_bits) + 1) / 2);
+    table[i + directions / 2] = static_cast<std::int16_t>(-table[i]);
+  }
+  return table;
+}();
+
+/// At least stick_max, so that a diagonal is no faster than a straight run.
+std::int32_t stick_length(std::int32_t forward, std::int32_t right) {
+  const std::int32_t squared = forward * forward + right * right;
+  std::int32_t length = stick_max;
+  while (length * length < squared) ++length;
+  return length;
+}
+
+std::int16_t approach(std::int32_t from, std::int32_t to, std::int32_t grip) {
+  return static_cast<std::int16_t>(to - (to - from) * (256 - grip) / 256);
+}
+
+/// One axis of a position and of a voxel, and how far the body reaches along it from its feet.
+struct Axis {
+  std::int64_t Position::*position;
+  std::int32_t VoxelPos::*voxel;
+  std::int32_t behind, ahead;
+};
+constexpr Axis x_axis{&Position::x, &VoxelPos::x, body_half_width, body_half_width};
+constexpr Axis y_axis{&Position::y, &VoxelPos::y, 0, body_height};
+constexpr Axis z_axis{&Position::z, &VoxelPos::z, body_half_width, body_half_width};
+
+/// Moves as far as is free, a layer of voxels at a time, so that no speed passes through a wall. False if it was
+/// stopped.
+template <const Axis& axis>
+bool slide(Position& feet, std::int32_t distance, Probe& probe) {
+  std::int64_t& along = feet.*axis.position;
+  const bool rising = distance > 0;
+  const std::int64_t face = rising ? along + axis.ahead - 1 : along - axis.behind;
+  const auto last = static_cast<std::int32_t>((face + distance) >> unit_bits);
+  for (auto layer = static_cast<std::int32_t>(face >> unit_bits); layer != last;) {
+    layer += rising ? 1 : -1;
+    VoxelBox slab = voxels_of(feet);
+    slab.min.*axis.voxel = slab.max.*axis.voxel = layer;
+    if (probe.any_solid(slab)) {
+      const std::int64_t low_side = std::int64_t{layer} << unit_bits;
+      along = rising ? low_side - axis.ahead : low_side + units_per_metre + axis.behind;
+      return false;
+    }
+  }
+  along += distance;
+  return true;
+}
+
+std::int32_t rise_to_next_voxel(const Position& feet) {
+  return units_per_metre - static_cast<std::int32_t>(feet.y & (units_per_metre - 1));
+}
+
+template <const Axis& axis>
+void stride(Position& feet, std::int16_t& speed, bool& may_climb, Probe& probe) {
+  Position climbed = feet;
+  if (slide<axis>(feet, speed, probe)) return;
+  if (may_climb && slide<y_axis>(climbed, rise_to_next_voxel(climbed), probe) && slide<axis>(climbed, speed, probe)) {
+    feet = climbed;
+    may_climb = false;
+  } else {
+    speed = 0;
+  }
+}
+
+}  // namespace
+
+Mover::Mover(MotionRules rules) : flight_(rules.flight) {
+  const std::int32_t rate = rules.ticks_per_second;
+  const auto per_tick = [rate](std::int32_t millimetres) { return millimetres * units_per_metre / (1000 * rate); };
+  run_speed_ = per_tick(5600);
+  fly_speed_ = per_tick(16000);
+  swim_speed_ = per_tick(3500);
+  fall_speed_max_ = per_tick(50000);
+  gravity_ = (per_tick(28000) + rate / 2) / rate;
+  jump_speed_ = per_tick(8500) - gravity_ / 2;
+  ground_grip_ = 256 * 24 / (rate + 24);
+  air_grip_ = 256 * 6 / (rate + 6);
+}
+
+Velocity Mover::steer(const Body& body, const Input& input, bool swimming) const {
+  const bool flying = flight_ && (input.buttons & buttons::fly) != 0;
+  const int lift = ((input.buttons & buttons::jump) != 0) - ((input.buttons & buttons::sink) != 0);
+  const std::int64_t speed = flying ? fly_speed_ : swimming ? swim_speed_ : run_speed_;
+  const std::int32_t grip = body.on_ground ? ground_grip_ : air_grip_;
+
+  const int direction = input.look.yaw / (65536 / directions);
+  const std::int32_t sine = sines[direction];
+  const std::int32_t cosine = sines[(direction + directions / 4) % directions];
+  const std::int64_t scale = std::int64_t{stick_length(input.forward, input.right)} << sine_bits;
+  const auto wanted_x = static_cast<std::int32_t>((input.right * cosine - input.forward * sine) * speed / scale);
+  const auto wanted_z = static_cast<std::int32_t>((-input.right * sine - input.forward * cosine) * speed / scale);
+
+  Velocity next{approach(body.velocity.x, wanted_x, grip), 0, approach(body.velocity.z, wanted_z, grip)};
+  if (flying) {
+    next.y = approach(body.velocity.y, lift * fly_speed_ / 2, ground_grip_);
+  } else if (swimming) {
+    // Left alone, a body floats up.
+    next.y = approach(body.velocity.y, lift == 0 ? swim_speed_ / 3 : lift * swim_speed_, air_grip_);
+  } else if (body.on_ground && lift > 0) {
+    next.y = static_cast<std::int16_t>(jump_speed_);
+  } else {
+    next.y = static_cast<std::int16_t>(std::max(body.velocity.y - gravity_, -fall_speed_max_));
+  }
+  return next;
+}
+
+bool Mover::step(Body& body, const Input& input, CollisionSource& world) const {
+  Probe probe(world);
+  Body next = body;
+  const VoxelBox touched = voxels_of(body.feet);
+  if (probe.any_solid(touched)) {
+    next = {.feet = body.feet};
+    if (touched.max.y + 1 < world_limit) next.feet.y += rise_to_next_voxel(body.feet);
+  } else {
+    const bool swimming = probe.liquid(voxel_of({body.feet.x, body.feet.y + body_height / 2, body.feet.z}));
+    next.velocity = steer(body, input, swimming);
+    bool may_climb = body.on_ground || probe.liquid(voxel_of(body.feet));
+    stride<x_axis>(next.feet, next.velocity.x, may_climb, probe);
+    stride<z_axis>(next.feet, next.velocity.z, may_climb, probe);
+    const bool stopped = !slide<y_axis>(next.feet, next.velocity.y, probe);
+    next.on_ground = stopped && next.velocity.y < 0;
+    if (stopped) next.velocity.y = 0;
+  }
+  if (probe.met_missing_chunk()) return false;
+  body = next;
+  return true;
+}
+
+}  // namespace worldhold
