@@ -26,6 +26,8 @@ std::string_view describe(Refusal refusal) {
       return "the server cannot read this part of the world";
     case Refusal::timed_out:
       return "the server took too long to load what this needs";
+    case Refusal::too_large:
+      return "that is more than one request may change";
   }
   return "refused for a reason that this client does not know";
 }

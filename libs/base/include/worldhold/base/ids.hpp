@@ -8,6 +8,9 @@ namespace worldhold {
 /// Lasts for good. Never 0.
 enum class AccountId : std::uint64_t {};
 
+/// One of an account's characters. Lasts for good, and is never 0. An account's first may share its number.
+enum class AvatarId : std::uint64_t {};
+
 /// One visit of a player. The edge picks it, and never the same twice; to the simulation it is only a name.
 enum class SessionId : std::uint64_t {};
 

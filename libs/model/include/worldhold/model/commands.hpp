@@ -21,9 +21,10 @@ struct Identity {
   AccountId account{};
   std::string name;
   SpawnOffset first_spawn;  // Only a new avatar starts there.
+  AvatarId avatar{};        // 0 stands for the one that has the account's number.
 };
 
-/// Answered by Joined or Ended. A second session of one account takes the avatar over, and ends the first.
+/// Answered by Joined or Ended. A second session of one avatar takes it over, and ends the first.
 struct Join {
   SessionId session{};
   Identity who;

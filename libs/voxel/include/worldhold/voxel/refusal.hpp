@@ -18,6 +18,7 @@ enum class Refusal : std::uint8_t {
   storage_behind,
   damaged_chunk,
   timed_out,
+  too_large,
 };
 
 /// A sentence for the player.
