@@ -24,11 +24,16 @@ struct TerrainSettings {
 [[nodiscard]] Result<TerrainKind> parse_terrain_kind(std::string_view name);
 std::string_view name_of(TerrainKind kind);
 
+/// The vectors that a generator computes with. Every width gives the same land.
+enum class VectorWidth : std::uint8_t { bits_128, bits_256 };
+/// The widest that this CPU has.
+VectorWidth widest_vectors();
+
 /// The untouched land: the same bits on every CPU and in WebAssembly. Cheap to copy; any thread may call it.
 class Generator {
  public:
-  /// Refuses a version or a kind that this build does not have.
-  [[nodiscard]] static Result<Generator> create(const TerrainSettings& settings);
+  /// Refuses a version or a kind that this build does not have. A width that this CPU lacks is narrowed.
+  [[nodiscard]] static Result<Generator> create(const TerrainSettings& settings, VectorWidth width = widest_vectors());
 
   const TerrainSettings& settings() const { return settings_; }
   void generate(ChunkPos chunk, DenseChunk& out) const;
@@ -40,8 +45,10 @@ class Generator {
   VoxelPos spawn() const;
 
  private:
-  explicit Generator(const TerrainSettings& settings) : settings_(settings) {}
+  Generator(const TerrainSettings& settings, VectorWidth width) : settings_(settings), width_(width) {}
+
   TerrainSettings settings_;
+  VectorWidth width_;
 };
 
 }  // namespace worldhold
