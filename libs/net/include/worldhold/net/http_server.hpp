@@ -28,12 +28,13 @@ struct HttpRoute {
   /// The handler never blocks, so it runs on the connections' thread and answers even when every worker is taken.
   bool immediate = false;
   /// In place of a handler: requests that pass the guard are upgraded and handed to this, which outlives the server.
+  /// Requests that ask for no upgrade go on to later routes.
   WebSockets* websockets = nullptr;
 };
 
 struct HttpServerOptions {
   std::size_t workers = 8;
-  /// At the limit a new connection replaces the one that has waited longest for a request. WebSockets do not count.
+  /// At the limit a new connection replaces the one whose peer has stalled longest. WebSockets do not count.
   std::size_t connections_max = 1024;
   std::uint32_t header_bytes_max = 16 << 10;
   /// For a request's whole header, counted from the last response, and for each 64 KB of a body, in or out.

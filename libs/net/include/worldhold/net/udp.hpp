@@ -21,7 +21,7 @@ struct UdpCounts {
 /// As many as one system call moves. A batch that is sent whenever it has this many stays in the CPU's cache.
 inline constexpr std::size_t udp_batch_size = 64;
 
-/// A socket that never blocks and owns no buffers, so a process can hold thousands. One thread at a time.
+/// A non-blocking socket that owns no buffers, so a process can hold thousands. One thread at a time.
 class UdpSocket {
  public:
   /// For a server: takes the port for itself alone, with large kernel buffers. `::` also takes IPv4.
@@ -33,9 +33,12 @@ class UdpSocket {
   /// than both means that nothing more is waiting. A datagram over datagram_bytes_max arrives empty.
   std::span<Datagram> receive(std::span<Datagram> room);
   /// Sends all, and clears the batch. One that fails is counted and lost, as it could be on the network.
+  /// A server's socket whose kernel buffer is full first waits for room, for 1 ms a call at most.
   void send(DatagramBatch& batch);
 
   Address local_address() const;
+  /// What the system granted. A small datagram that waits takes nearly 1 KB of it, and one that finds it full is lost.
+  std::size_t receive_buffer_bytes() const;
   int descriptor() const { return socket_.get(); }
   const UdpCounts& counts() const { return counts_; }
 

@@ -47,7 +47,7 @@ class WebSockets {
 
   /// Reads, writes what was waiting, and returns what happened, which lasts until the next call. Each `opened` is
   /// followed in time by exactly one `closed`, whoever closes. One call serves a bounded number of sockets, so repeat
-  /// it until it returns nothing.
+  /// it while it returns something and time allows.
   virtual std::span<const WebSocketEvent> poll(Instant now) = 0;
 
   /// Writes at once, and queues what the kernel does not take. Does nothing on a connection that is closing.

@@ -1,0 +1,55 @@
+#include "worldhold/net/address.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <netdb.h>
+
+#include <charconv>
+#include <memory>
+
+#include "sockets.hpp"
+
+namespace worldhold::net {
+
+Result<Address> resolve(std::string_view host_and_port) {
+  const auto refuse = [&](std::string_view why) {
+    return fail(Errc::invalid_argument, fmt::format("bad address '{}': {}", host_and_port, why));
+  };
+  const std::size_t colon = host_and_port.rfind(':');
+  if (colon == std::string_view::npos || colon == 0 || host_and_port.ends_with(']') ||
+      host_and_port.find('/') != std::string_view::npos) {
+    return refuse("write HOST:PORT, such as 127.0.0.1:7000");
+  }
+  std::uint16_t port = 0;
+  const char* end = host_and_port.data() + host_and_port.size();
+  const auto parsed = std::from_chars(host_and_port.data() + colon + 1, end, port);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) return refuse("the port must be a number from 0 to 65535");
+
+  std::string host(host_and_port.substr(0, colon));
+  if (host.starts_with('[') && host.ends_with(']')) {
+    host = host.substr(1, host.size() - 2);
+  } else if (host.find(':') != std::string::npos) {
+    return refuse("put an IPv6 address in brackets, such as [::1]:7000");
+  }
+  const addrinfo hints{.ai_socktype = SOCK_DGRAM};
+  addrinfo* found = nullptr;
+  if (const int status = ::getaddrinfo(host.c_str(), nullptr, &hints, &found); status != 0) {
+    return refuse(::gai_strerror(status));
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, ::freeaddrinfo);
+  const addrinfo* v4 = found;
+  while (v4 != nullptr && v4->ai_family != AF_INET) v4 = v4->ai_next;
+  const addrinfo& chosen = v4 != nullptr ? *v4 : *found;
+  SocketAddress raw{};
+  std::memcpy(&raw, chosen.ai_addr, chosen.ai_addrlen);
+  return Address{raw.address().ip, port};
+}
+
+std::string to_string(const Address& address) {
+  char text[INET6_ADDRSTRLEN];
+  if (address.is_v4())
+    return fmt::format("{}:{}", ::inet_ntop(AF_INET, &address.ip[12], text, sizeof text), address.port);
+  return fmt::format("[{}]:{}", ::inet_ntop(AF_INET6, address.ip.data(), text, sizeof text), address.port);
+}
+
+}  // namespace worldhold::net
