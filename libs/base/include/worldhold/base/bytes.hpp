@@ -93,7 +93,7 @@ class ByteReader {
       const std::uint8_t byte = rest_.front();
       rest_ = rest_.subspan(1);
       value |= std::uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
+      if (byte < (shift < 63 ? 0x80 : 2)) return value;
     }
     reject();
     return 0;
