@@ -110,11 +110,11 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       if (route_ == nullptr) header_bytes_ += used;
       if (error == http::error::header_limit ||
           header_bytes_ + (starved ? input_.size() : 0) > context_.options.header_bytes_max) {
-        return respond(plain_response(431, "the request's header is too large"));
+        return respond(last(plain_response(431, "the request's header is too large")));
       }
       if (starved) break;
       if (error == http::error::body_limit && route_ != nullptr) return respond(body_too_large(*route_));
-      if (error) return respond(plain_response(400, "bad request: " + error.message()));
+      if (error) return respond(last(plain_response(400, "bad request: " + error.message())));
       if (route_ != nullptr) {
         progress(used);
       } else if (std::optional<HttpResponse> answer = judge_header()) {
@@ -133,8 +133,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     if (!parse_target(header.target(), request_)) return plain_response(400, "bad request: the target is not a path");
     // With an encoding that we cannot undo, we would take the body for the next request.
     if (header.count(http::field::transfer_encoding) > 0 && !parser_->chunked()) {
-      parser_->get().keep_alive(false);
-      return plain_response(501, "the only Transfer-Encoding that this server takes is chunked");
+      return last(plain_response(501, "the only Transfer-Encoding that this server takes is chunked"));
     }
     auto route = choose_route(context_.routes, request_, boost::beast::websocket::is_upgrade(header));
     if (!route) return std::move(route.error());
@@ -167,8 +166,14 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     });
   }
 
+  /// Ends the connection after this response, since we cannot tell where the next request would begin.
+  HttpResponse last(HttpResponse response) {
+    keep_alive_ = false;
+    return response;
+  }
+
   void respond(HttpResponse response) {
-    keep_alive_ = parser_->is_done() && parser_->get().keep_alive();
+    keep_alive_ = keep_alive_ && parser_->is_done() && parser_->get().keep_alive();
     response_ = std::move(response);
     const auto reason_of = [](int status) {
       return std::string_view(http::obsolete_reason(http::int_to_status(status)));
@@ -245,7 +250,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
   std::string_view unsent_head_;
   std::string_view unsent_body_;
   FilePart file_;
-  bool keep_alive_ = false;
+  bool keep_alive_ = true;
 };
 
 }  // namespace worldhold::net

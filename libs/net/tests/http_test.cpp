@@ -85,7 +85,9 @@ TEST(NetHttp, LargeBodiesNeedTheGuardsConsent) {
 TEST(NetHttp, RefusesFromTheHeaderAlone) {
   const Site site(usual_routes());
   const auto status_of = [&](std::string_view request) {
-    return RawClient(site.port.address).send(request).read_until().substr(9, 3);
+    const std::string head = RawClient(site.port.address).send(request).read_until("\r\n\r\n");
+    EXPECT_THAT(head, HasSubstr("Connection: close"));
+    return head.substr(9, 3);
   };
   EXPECT_EQ(status_of("POST /admin HTTP/1.1\r\nContent-Length: 1000000\r\n\r\n"), "401");
   EXPECT_EQ(status_of("POST /small HTTP/1.1\r\nContent-Length: 11\r\n\r\n"), "413");
