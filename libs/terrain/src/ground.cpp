@@ -55,7 +55,7 @@ WORLDHOLD_KERNEL inline void dress_columns(const Site& site, Columns& columns) {
       const V patch = strips_at<V>(patches, x, z);
       const V slope = strips_at<V>(slopes, x, z) + (patch >> 5);
       const V altitude = height + (patch >> 2);
-      const V shore = height + (patch >> 6) < spread<V>(2 * metre + metre / 4);
+      const V shore = height + (patch >> 6) < spread<V>(metre + metre / 2);
       const V bare = (slope > spread<V>(9 * metre)) | (altitude + (slope << 1) > spread<V>(rock_line + 8 * metre));
       const V snowy = (altitude - slope > spread<V>(snow_line - 8 * metre)) & (slope < spread<V>(15 * metre));
       const V bed = choose((altitude < spread<V>(-6 * metre)) & (height < spread<V>(-3 * metre)),

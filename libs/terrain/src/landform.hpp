@@ -55,9 +55,9 @@ WORLDHOLD_KERNEL inline V mountain_height(const Plan& plan, V x, V z) {
   if (!any_above_zero(range)) return V{};
   const V ridges = ridged(ground_noise({10, 3, 12}, plan.ridges, x, z));
   const V spurs = ridged(ground_noise({5, -6, 10}, plan.spurs, x, z));
-  const V crags = ground_noise({13, 7, 9}, plan.crags, x, z);
-  const V detail = scaled(spurs, 36 * metre) + scaled(crags, 6 * metre);
-  return scaled(18 * metre + scaled(ridges, 84 * metre) + scaled(detail, whole / 3 + ridges * 2 / 3), range);
+  const V crags = ridged(ground_noise({9, 4, 9}, plan.crags, x, z));
+  const V detail = scaled(spurs, 36 * metre) + scaled(crags, 14 * metre);
+  return scaled(12 * metre + scaled(ridges, 84 * metre) + scaled(detail, whole / 3 + ridges * 2 / 3), range);
 }
 
 template <class V>
@@ -72,8 +72,9 @@ WORLDHOLD_KERNEL inline V ground_height(const Plan& plan, V x, V z) {
   const V home = dome(x, z, 130);
   const V valley = dome((x - plan.lake_x) * 3 >> 2, z + 115, 135);
   const V lake = dome((x - plan.lake_x + (hills >> 7)) * 5 >> 3, z + 108 + (knolls >> 9), 68);
-  broad = blend(blend(blend(broad, 5 * metre, valley), 10 * metre, home), -8 * metre, lake);
-  V height = broad + scaled(detail, whole - (home >> 1)) + mountain_height(plan, x, z);
+  broad = blend(blend(blend(broad, 5 * metre, valley), 8 * metre, home), -8 * metre, lake);
+  const V lookout = scaled(dome(x, z - 36, 84), 7 * metre);  // Tilts the meadow, so that the lake is in view.
+  V height = broad + lookout + scaled(detail, whole - (home * 5 >> 3)) + mountain_height(plan, x, z);
   // Whatever the noise does, the spawn is dry.
   height = greater(height, scaled(dome(x, z, 60), 64 * metre) - 59 * metre);
   // Halving the slope about the waterline makes beaches and shallows.
