@@ -112,4 +112,28 @@ constexpr VoxelBox voxels_of(GridPos<Bits> p) {
   return {origin_of(p), origin_of(p + GridPos<Bits>{1, 1, 1}) - VoxelPos{1, 1, 1}};
 }
 
+/// The cells of a coarser grid, within the world, that hold the cube of `radius` voxels around `centre`.
+template <int Bits>
+constexpr GridBox<Bits> box_around(VoxelPos centre, std::int32_t radius) {
+  const auto corner = [centre](std::int32_t offset) {
+    const auto along = [offset](std::int32_t from) { return std::clamp(from + offset, -world_limit, world_limit - 1); };
+    return regrid<Bits>(VoxelPos{along(centre.x), along(centre.y), along(centre.z)});
+  };
+  return {corner(-radius), corner(radius)};
+}
+
+/// To the box's nearest point. Gaps count as 2^30 at most, so that the sum cannot overflow.
+template <int Bits>
+constexpr std::int64_t distance_squared(const GridBox<Bits>& box, GridPos<Bits> p) {
+  const auto along = [](std::int64_t low, std::int64_t high, std::int64_t at) {
+    const std::int64_t gap = std::clamp<std::int64_t>(std::max(low - at, at - high), 0, 1 << 30);
+    return gap * gap;
+  };
+  return along(box.min.x, box.max.x, p.x) + along(box.min.y, box.max.y, p.y) + along(box.min.z, box.max.z, p.z);
+}
+template <int Bits>
+constexpr std::int64_t distance_squared(GridPos<Bits> a, GridPos<Bits> b) {
+  return distance_squared(GridBox<Bits>{a, a}, b);
+}
+
 }  // namespace worldhold

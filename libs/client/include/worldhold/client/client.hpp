@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "worldhold/client/connection.hpp"
+#include "worldhold/client/entity_view.hpp"
+#include "worldhold/client/events.hpp"
+#include "worldhold/client/prediction.hpp"
+#include "worldhold/client/world_view.hpp"
+
+namespace worldhold::client {
+
+struct ClientOptions {
+  /// Asks the server for whole chunks in place of running the generator.
+  bool thin = false;
+};
+
+/// A whole client but for its transport: payloads and the time go in, payloads, events and a view come out.
+/// Each tick, call steer() and then transmit(). One thread at a time.
+class Client final : private Connection::Listener {
+ public:
+  explicit Client(ClientOptions options = {});
+
+  /// Call it before the first payload of each further session. Chunks are kept, and only changed ones fetched again.
+  void restart();
+
+  /// False for a payload that is malformed.
+  bool receive(Bytes payload, Instant now);
+  /// As Connection::transmit.
+  std::size_t transmit(MutableBytes out, Instant now);
+
+  /// Moves the player by one tick. Does nothing until the avatar is in the world.
+  void steer(const Input& input);
+  /// Shows the edit at once, and returns the request number that its event will carry.
+  [[nodiscard]] Result<std::uint32_t> edit(VoxelPos pos, MaterialId material);
+  [[nodiscard]] Result<void> say(std::string_view text);
+  /// Asks the server the first time, and is empty until the answer has come.
+  std::string_view name_of(EntityId entity);
+
+  std::optional<Event> poll_event();
+
+  const std::optional<protocol::Welcome>& welcome() const { return session_->welcome; }
+  /// The predicted body; null until the server has placed it.
+  const Body* body() const;
+  std::uint32_t corrections() const { return session_->prediction ? session_->prediction->corrections() : 0; }
+  Duration round_trip() const { return session_->connection.round_trip(); }
+  const EntityView& entities() const { return session_->entities; }
+  WorldView& world() { return world_; }
+  /// Whether all the land in range is known and up to date.
+  bool land_complete() const;
+
+ private:
+  struct Session {
+    Connection connection;
+    std::optional<protocol::Welcome> welcome;
+    std::optional<Prediction> prediction;
+    EntityView entities;
+    HashMap<EntityId, std::string> names;
+    std::uint32_t names_asked = 0;
+  };
+
+  void on_message(const protocol::ServerMessage& message) override;
+  bool on_state(const StateSections& state) override;
+  void handle(const protocol::Welcome& welcome);
+  void handle(const protocol::Goodbye& goodbye);
+  void handle(const protocol::Materials& materials);
+  void handle(const protocol::Outcome& outcome);
+  void handle(const protocol::Chat& chat);
+  void handle(const protocol::Name& name);
+  void handle(const protocol::AssetsChanged& assets);
+  void report(Event event);
+
+  std::unique_ptr<Session> session_;
+  WorldView world_;
+  Ring<Event> events_;
+  std::uint32_t last_request_ = 0;
+  Instant now_;
+};
+
+}  // namespace worldhold::client

@@ -1,0 +1,148 @@
+#include "worldhold/client/client.hpp"
+
+namespace worldhold::client {
+namespace {
+
+constexpr std::size_t unanswered_edits_max = 256;
+constexpr std::uint32_t names_asked_max = 32;
+/// Bounds the memory of a host that never polls; the oldest go first.
+constexpr std::size_t events_max = 4096;
+
+auto not_in_world() { return fail(Errc::unavailable, "the player is not in the world yet"); }
+
+}  // namespace
+
+Client::Client(ClientOptions options) : session_(std::make_unique<Session>()), world_(options.thin) {}
+
+void Client::restart() {
+  session_ = std::make_unique<Session>();
+  world_.overlays().forget_session();
+  while (!world_.predicted().empty()) report(EditUnanswered{*world_.settle(world_.predicted().front().request)});
+}
+
+bool Client::receive(Bytes payload, Instant now) {
+  now_ = now;
+  return session_->connection.receive(payload, now, *this);
+}
+
+std::size_t Client::transmit(MutableBytes out, Instant now) {
+  if (const Body* own = body()) {
+    for (const auto& want : world_.overlays().next_wants(voxel_of(own->feet), welcome()->terrain_range_m)) {
+      session_->connection.send(want);
+    }
+  }
+  return session_->connection.transmit(out, now);
+}
+
+void Client::steer(const Input& input) {
+  if (body() != nullptr) session_->prediction->step(session_->connection.steer(input), input, world_);
+}
+
+Result<std::uint32_t> Client::edit(VoxelPos pos, MaterialId material) {
+  if (body() == nullptr) return not_in_world();
+  if (!in_world(pos)) return fail(Errc::invalid_argument, std::string(describe(Refusal::outside_world)));
+  if (material >= world_.materials().size()) {
+    return fail(Errc::invalid_argument, std::string(describe(Refusal::unknown_material)));
+  }
+  if (world_.predicted().size() == unanswered_edits_max) {
+    return fail(Errc::unavailable, "too many edits are waiting for the server's answer");
+  }
+  const protocol::Edit edit{++last_request_, pos, material};
+  world_.predict(edit);
+  session_->connection.send(edit);
+  return edit.request;
+}
+
+Result<void> Client::say(std::string_view text) {
+  if (body() == nullptr) return not_in_world();
+  if (text.size() > protocol::chat_bytes_max) {
+    return fail(Errc::too_large, "a line of chat takes at most " + std::to_string(protocol::chat_bytes_max) + " bytes");
+  }
+  session_->connection.send(protocol::Say{text});
+  return {};
+}
+
+std::string_view Client::name_of(EntityId entity) {
+  if (const std::string* name = find_in(session_->names, entity)) return *name;
+  if (entities().find(entity) != nullptr && session_->names_asked < names_asked_max) {
+    ++session_->names_asked;
+    session_->names[entity];
+    session_->connection.send(protocol::WantName{entity});
+  }
+  return {};
+}
+
+std::optional<Event> Client::poll_event() {
+  return events_.empty() ? std::nullopt : std::optional(events_.pop_front());
+}
+
+const Body* Client::body() const {
+  const auto& prediction = session_->prediction;
+  return prediction && prediction->body() ? &*prediction->body() : nullptr;
+}
+
+bool Client::land_complete() const {
+  return body() != nullptr && world_.overlays().complete(voxel_of(body()->feet), welcome()->terrain_range_m);
+}
+
+void Client::report(Event event) {
+  if (events_.size() == events_max) events_.pop_front();
+  events_.push_back(std::move(event));
+}
+
+bool Client::on_state(const StateSections& state) {
+  if (session_->prediction) session_->prediction->reconcile(state.own, world_);
+  const bool decoded = session_->entities.apply(state, now_);
+  // An id is used again, so a name is good only for as long as its entity is seen.
+  auto& names = session_->names;
+  for (auto name = names.begin(); name != names.end();) {
+    name = entities().find(name->first) == nullptr ? names.erase(name) : std::next(name);
+  }
+  return decoded;
+}
+
+void Client::on_message(const protocol::ServerMessage& message) {
+  std::visit(
+      [this](const auto& fields) {
+        if constexpr (requires(Overlays & overlays) { overlays.apply(fields); }) {
+          world_.overlays().apply(fields);
+        } else {
+          handle(fields);
+        }
+      },
+      message);
+}
+
+void Client::handle(const protocol::Welcome& welcome) {
+  if (welcome.motion.ticks_per_second < 10) return report(Dismissed{"the server named a tick rate under 10"});
+  if (const auto started = world_.start(welcome.terrain); !started) return report(Dismissed{started.error().message});
+  session_->welcome = welcome;
+  session_->prediction.emplace(welcome.motion);
+  session_->entities.start(welcome);
+  report(Entered{});
+}
+
+void Client::handle(const protocol::Goodbye& goodbye) { report(Dismissed{std::string(goodbye.reason)}); }
+
+void Client::handle(const protocol::Materials& materials) {
+  world_.apply(materials);
+  report(MaterialsChanged{});
+}
+
+void Client::handle(const protocol::Outcome& outcome) {
+  if (const auto edit = world_.settle(outcome.request)) report(EditAnswered{*edit, outcome.refusal});
+}
+
+void Client::handle(const protocol::Chat& chat) { report(ChatLine{std::string(chat.name), std::string(chat.text)}); }
+
+void Client::handle(const protocol::Name& name) {
+  session_->names_asked -= session_->names_asked > 0 ? 1 : 0;
+  if (std::string* asked = find_in(session_->names, name.entity)) *asked = name.name;
+}
+
+void Client::handle(const protocol::AssetsChanged& assets) {
+  report(
+      AssetsAnnounced{std::string(assets.url), {assets.public_key.begin(), assets.public_key.end()}, assets.version});
+}
+
+}  // namespace worldhold::client

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "worldhold/base/hash_map.hpp"
+#include "worldhold/base/ids.hpp"
+#include "worldhold/protocol/pose.hpp"
+
+namespace worldhold::edge {
+
+/// Finds exactly the nearest entities to a point, in a crowd as in a wilderness. The land is cut into columns of 64 m.
+/// A crowded one is sorted into 4 m bins each tick, row by row, so that a search reads a few short runs of memory.
+class NearIndex {
+ public:
+  void place(EntityId entity, protocol::FinePos pos);
+  void remove(EntityId entity);
+  /// Call it after the changes of a tick, before searching.
+  void settle();
+
+  struct Found {
+    std::span<const EntityId> entities;  // In no order. Lasts until the next search.
+    std::int32_t radius = 0;             // None is further. In steps of 1/32 m, as are the other lengths.
+  };
+  /// Up to `count` within `range` of `viewer`, who is left out. The search starts at `guess`, and widens if it must.
+  Found nearest(EntityId viewer, std::uint32_t count, std::int32_t range, std::int32_t guess);
+
+ private:
+  static constexpr int column_bits = 6 + protocol::fine_bits;
+  static constexpr int bin_bits = 2 + protocol::fine_bits;
+  static constexpr int bins_across = 1 << (column_bits - bin_bits);
+
+  struct Point {
+    protocol::FinePos pos;
+    EntityId entity{};
+  };
+  struct Column {
+    std::vector<Point> members;
+    std::vector<Point> binned;          // Empty while there are so few members that reading all is quicker.
+    std::vector<std::uint32_t> starts;  // Of each bin in `binned`, and then the end.
+    bool changed = false;
+  };
+  struct Place {
+    Column* column = nullptr;
+    std::uint32_t index = 0;
+  };
+
+  static std::uint64_t key_of(std::int32_t column_x, std::int32_t column_z) {
+    return std::uint64_t{static_cast<std::uint32_t>(column_x)} << 32 | static_cast<std::uint32_t>(column_z);
+  }
+  static std::uint64_t key_of(protocol::FinePos pos) { return key_of(pos.x >> column_bits, pos.z >> column_bits); }
+  static void sort_into_bins(Column& column);
+  void touch(Column& column, protocol::FinePos pos);
+  void gather(const Point& viewer, std::int32_t radius);
+  void gather(const Point& viewer, std::int32_t radius, std::span<const Point> points);
+  std::int32_t keep_nearest(std::uint32_t count, std::int32_t radius);
+
+  HashMap<std::uint64_t, std::unique_ptr<Column>> columns_;
+  std::vector<Place> places_;  // By entity.
+  std::vector<std::uint64_t> changed_;
+
+  // One search's candidates.
+  std::vector<std::int32_t> squares_;
+  std::vector<EntityId> candidates_;
+  std::uint32_t found_ = 0;
+};
+
+}  // namespace worldhold::edge

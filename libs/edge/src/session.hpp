@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "link.hpp"
+#include "near_lane.hpp"
+#include "subscriptions.hpp"
+#include "worldhold/edge/edge.hpp"
+
+namespace worldhold::edge {
+
+struct Sector;
+
+/// The sectors whose edits one client hears of.
+struct Watches {
+  std::optional<VoxelPos> centre;  // Where the client was when they were chosen.
+  std::vector<Sector*> owed;       // Of all, those whose listing it has yet to be sent.
+  std::vector<Sector*> all;
+};
+
+/// All that the edge keeps for one client.
+struct Session {
+  enum class Stage : std::uint8_t { vacant, joining, playing, leaving };
+
+  Stage stage = Stage::vacant;
+  ClientId client = 0;
+  SessionId id{};
+  EntityId entity{};             // While playing.
+  std::uint32_t last_input = 0;  // The newest that went to the simulation.
+  Tick heard = 0;                // When its last payload came.
+  Tick pages_chosen = 0;
+  std::int32_t credit_bytes = 0;
+  std::uint32_t requests_this_tick = 0;
+  std::uint32_t chunks_loading = 0;
+
+  Link link;
+  NearLane near;
+  Subscriptions pages;
+  Watches watches;
+
+  // While leaving.
+  Tick close_at = 0;
+  std::string reason;
+};
+
+/// The sessions by client, and by the id that the simulation knows them under.
+class Sessions {
+ public:
+  Session& add() {
+    if (vacant_.empty()) {
+      vacant_.push_back(static_cast<ClientId>(all_.size()));
+      all_.emplace_back();
+    }
+    Session& session = all_[vacant_.back()];
+    session.client = vacant_.back();
+    session.id = SessionId{++serial_ << 32 | session.client};
+    session.stage = Session::Stage::joining;
+    vacant_.pop_back();
+    return session;
+  }
+  void remove(Session& session) {
+    vacant_.push_back(session.client);
+    session = {};
+  }
+
+  /// A reference lasts until the next add().
+  Session& operator[](ClientId client) { return all_[client]; }
+  /// Null if it has gone, or is on its way out.
+  Session* find(SessionId id) {
+    const auto client = static_cast<ClientId>(value_of(id));
+    const bool here = client < all_.size() && all_[client].id == id && all_[client].stage != Session::Stage::leaving;
+    return here ? &all_[client] : nullptr;
+  }
+  template <class Visit>
+  void for_each_playing(Visit&& visit) {
+    for (Session& session : all_) {
+      if (session.stage == Session::Stage::playing) visit(session);
+    }
+  }
+
+  std::size_t count() const { return all_.size() - vacant_.size(); }
+  /// Every client is below this.
+  ClientId limit() const { return static_cast<ClientId>(all_.size()); }
+
+ private:
+  std::vector<Session> all_;
+  std::vector<ClientId> vacant_;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace worldhold::edge

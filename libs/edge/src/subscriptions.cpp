@@ -1,0 +1,188 @@
+#include "subscriptions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "simd.hpp"
+
+namespace worldhold::edge {
+namespace {
+
+using protocol::PageId;
+
+/// A new page counts as this old, so that it comes soon without crowding out the rest.
+constexpr Tick new_page_age = 16;
+constexpr Tick alignment_max = 16;
+/// After this many pages that were too large, the datagram counts as full.
+constexpr int misfits_max = 2;
+
+/// Spreads the pages over the ticks.
+constexpr Tick offset_of(PageId page) { return page * 0x9e3779b1U >> 28; }
+
+/// Sorts by urgency in one pass: a list for each quarter of a power of two.
+class Ranking {
+ public:
+  explicit Ranking(std::uint32_t* next) : next_(next) {}
+
+  void add(std::uint32_t index, Tick age, std::uint32_t weight) {
+    // Age counts for more as it grows, so that even the furthest page comes before its baseline is too old.
+    const Tick bounded = std::min<Tick>(age, 255);
+    const auto urgency =
+        static_cast<float>(static_cast<std::int32_t>((bounded + bounded * bounded / 64) * weight + 16));
+    const std::uint32_t rank = std::min((std::bit_cast<std::uint32_t>(urgency) >> 21) - (127 + 4) * 4, 63U);
+    next_[index] = (used_ >> rank & 1) != 0 ? heads_[rank] : end_;
+    heads_[rank] = index;
+    used_ |= std::uint64_t{1} << rank;
+  }
+  bool empty() const { return used_ == 0; }
+  std::uint32_t pop() {
+    const int rank = 63 - std::countl_zero(used_);
+    const std::uint32_t index = heads_[rank];
+    heads_[rank] = next_[index];
+    used_ ^= std::uint64_t{next_[index] == end_} << rank;
+    return index;
+  }
+
+ private:
+  static constexpr std::uint32_t end_ = UINT32_MAX;
+  std::uint32_t* next_;
+  std::array<std::uint32_t, 64> heads_{};
+  std::uint64_t used_ = 0;
+};
+
+}  // namespace
+
+void Subscriptions::Subscription::take_acks(const TickAcks& acks) {
+  const std::uint32_t acked = unacked & acks.up_to(served);
+  if (acked == 0) return;
+  baseline = served - static_cast<Tick>(std::countr_zero(acked));
+  unacked &= ~acked & (acked - 1);
+}
+
+void Subscriptions::Subscription::restart(Phase next, Tick tick) {
+  phase = next;
+  served = tick - new_page_age;
+  unacked = baseline = 0;
+}
+
+void Subscriptions::Subscription::serve(Tick tick, bool sent) {
+  unacked = (tick - served < 32 ? unacked << (tick - served) : 0) | std::uint32_t{sent};
+  served = tick;
+}
+
+// The longer a page has waited, the fewer the ticks on which it may go. All clients then hold the same few baselines
+// of it, and share the same few encodings.
+std::uint8_t Subscriptions::next_due(const Subscription& subscription, Tick tick) {
+  const Tick quarter = std::min((tick - subscription.served) / 4, alignment_max - 1);
+  const Tick mask = ((1U << std::bit_width(quarter)) - 1) | (subscription.period - 1);
+  return static_cast<std::uint8_t>(tick + mask + 1 - ((tick + offset_of(subscription.page)) & mask));
+}
+
+void Subscriptions::rebuild(Crowd& crowd, PageScratch& scratch, protocol::FinePos viewer, std::int32_t range) {
+  const Tick tick = crowd.tick();
+  const auto soonest = [tick](const Subscription& each) {
+    return static_cast<std::uint8_t>(tick + (-(tick + offset_of(each.page)) & (each.period - 1U)));
+  };
+  // After a long pause a due tick's low byte would be misread.
+  const bool paused = tick - std::exchange(rebuilt_, tick) > 64;
+  due_.resize(subscriptions_.size());
+  scratch.interest.begin(crowd.grid);
+  for (std::uint32_t i = 0; i < subscriptions_.size(); ++i) {
+    Subscription& each = subscriptions_[i];
+    scratch.interest.note_held(each.page, i);
+    each.phase = each.phase == Phase::wanted ? Phase::unwanted : each.phase;
+    if (paused) due_[i] = soonest(each);
+  }
+  for (const auto [page, weight] : scratch.interest.choose(crowd.grid, viewer, range)) {
+    const std::uint32_t* held = scratch.interest.held_as(page);
+    const std::size_t index = held != nullptr ? *held : subscriptions_.size();
+    if (held == nullptr) {
+      crowd.grid.subscribe(page);
+      const auto period = static_cast<std::uint8_t>(protocol::grid_of(crowd.grid[page].state.cell.level).period);
+      subscriptions_.push_back({.page = page, .period = period, .phase = Phase::dropped});
+      due_.push_back(0);
+    }
+    Subscription& each = subscriptions_[index];
+    if (each.phase != Phase::unwanted) {
+      each.restart(Phase::wanted, tick);
+      due_[index] = soonest(each);
+    }
+    each.phase = Phase::wanted;
+    each.weight = weight;
+  }
+  drop_unwanted(crowd.grid, tick);
+  due_.resize((due_.size() + sizeof(Uint8x16) - 1) / sizeof(Uint8x16) * sizeof(Uint8x16));
+}
+
+void Subscriptions::drop_unwanted(PageGrid& grid, Tick tick) {
+  for (std::size_t i = subscriptions_.size(); i-- > 0;) {
+    Subscription& each = subscriptions_[i];
+    if (each.phase == Phase::unwanted) {
+      // A dead page's last update tells who has left the world, so the client gets that first.
+      const PageGrid::Page& page = grid[each.page];
+      if (page.dead() && each.baseline < page.changed) continue;
+      each.restart(Phase::dropping, tick);
+    } else if (each.phase == Phase::dropped) {
+      grid.unsubscribe(each.page);
+      each = subscriptions_.back();
+      subscriptions_.pop_back();
+      due_[i] = due_.back();
+      due_.pop_back();
+    }
+  }
+}
+
+std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
+                                   PageScratch& scratch, const TickAcks& acks) {
+  const Tick tick = crowd.tick();
+  const std::size_t count = subscriptions_.size();
+  Subscription* subscriptions = subscriptions_.data();
+  std::uint8_t* due = due_.data();
+  if (scratch.next_in_rank.size() < count) scratch.next_in_rank.resize(count);
+
+  Ranking ranking(scratch.next_in_rank.data());
+  for (std::size_t first = 0; first < count; first += sizeof(Uint8x16)) {
+    std::uint32_t reached = top_bits(load_vector<Uint8x16>(due + first) - static_cast<std::uint8_t>(tick + 1));
+    if (count - first < sizeof(Uint8x16)) reached &= (1U << (count - first)) - 1;
+    for_each_bit(reached, [&](int lane) {
+      const auto index = static_cast<std::uint32_t>(first) + lane;
+      const Subscription& each = subscriptions[index];
+      due[index] = next_due(each, tick);
+      // Its own tick may have been skipped.
+      if (((tick + offset_of(each.page)) & (each.period - 1U)) == 0)
+        ranking.add(index, tick - each.served, each.weight);
+    });
+  }
+
+  for (int misfits = 0; !ranking.empty() && out < enough && misfits < misfits_max;) {
+    const std::uint32_t index = ranking.pop();
+    Subscription& each = subscriptions[index];
+    each.take_acks(acks);
+    std::array<std::uint8_t, varint_bytes_max> drop;
+    Bytes update;
+    if (each.phase < Phase::dropping) {
+      if (crowd.grid[each.page].changed > each.baseline) update = crowd.cache.update(each.page, each.baseline);
+    } else if (each.baseline == 0) {
+      update = {drop.data(), protocol::write_page_head(drop.data(), each.page, protocol::page_dropped)};
+    } else {
+      each.phase = Phase::dropped;
+    }
+    if (update.size() > static_cast<std::size_t>(end - out)) {
+      ++misfits;
+      continue;
+    }
+    out = std::copy(update.begin(), update.end(), out);
+    scratch.pages_sent += update.empty() ? 0 : 1;
+    each.serve(tick, !update.empty());
+    due[index] = next_due(each, tick);
+  }
+  return out;
+}
+
+void Subscriptions::clear(PageGrid& grid) {
+  for (const Subscription& each : subscriptions_) grid.unsubscribe(each.page);
+  *this = {};
+}
+
+}  // namespace worldhold::edge

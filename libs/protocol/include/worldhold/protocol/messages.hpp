@@ -1,0 +1,158 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "worldhold/base/bytes.hpp"
+#include "worldhold/base/ids.hpp"
+#include "worldhold/motion/step.hpp"
+#include "worldhold/terrain/generator.hpp"
+#include "worldhold/voxel/chunk_record.hpp"
+#include "worldhold/voxel/refusal.hpp"
+
+// What travels on the reliable lanes. A message is its place in its variant, then its fields in the order declared
+// here, so new messages go at the end. A view points into the bytes that it was read from.
+namespace worldhold::protocol {
+
+/// Agreed when the client asks for its token.
+inline constexpr std::uint32_t version = 1;
+
+/// The first message. The avatar is in the world.
+struct Welcome {
+  EntityId entity{};
+  TerrainSettings terrain;
+  MotionRules motion;
+  std::uint16_t entity_range_m = 0;
+  std::uint16_t terrain_range_m = 0;
+  std::uint16_t reach_m = 0;
+};
+
+/// The last message.
+struct Goodbye {
+  std::string_view reason;
+};
+
+/// They take the ids from `first` on.
+struct Materials {
+  MaterialId first = 0;
+  std::vector<Material> materials;
+};
+
+/// A chunk's place in its sector: x, z and y, two bits each.
+using ChunkInSector = std::uint8_t;
+inline constexpr int chunks_in_sector = 64;
+constexpr ChunkInSector place_in_sector(ChunkPos p) {
+  return static_cast<ChunkInSector>((p.x & 3) | (p.z & 3) << 2 | (p.y & 3) << 4);
+}
+constexpr ChunkPos chunk_at(SectorPos sector, ChunkInSector place) {
+  return regrid<chunk_bits>(sector) + ChunkPos{place & 3, place >> 4 & 3, place >> 2 & 3};
+}
+
+struct ListedChunk {
+  ChunkInSector place = 0;
+  ChunkVersion version;
+};
+
+/// The sector's touched chunks; the rest are as generated. Its edits follow until SectorDropped.
+struct SectorListing {
+  SectorPos sector;
+  std::vector<ListedChunk> chunks;
+};
+
+/// The client will hear no more of this sector until its next listing.
+struct SectorDropped {
+  SectorPos sector;
+};
+
+struct EditedChunk {
+  ChunkInSector place = 0;
+  std::uint32_t run_change = 0;  // The run of the version that the edits apply to, xor SectorEdits::run: mostly 0.
+  std::uint64_t count = 0;       // Of that version. The edits make (SectorEdits::run, count + 1).
+  std::uint32_t edit_count = 0;
+};
+
+struct SectorEdits {
+  SectorPos sector;
+  std::uint32_t run = 0;
+  std::vector<EditedChunk> chunks;
+  std::vector<VoxelEdit> edits;  // Those of each chunk in turn.
+};
+
+/// The answer to WantChunk: the bytes as they are stored, and the edits since, which together make `version`.
+struct ChunkData {
+  ChunkPos pos;
+  ChunkVersion version;
+  Bytes record;  // Empty when nothing is stored.
+  std::vector<VoxelEdit> edits;
+};
+
+/// The other answer to WantChunk: it is out of the client's range, or the server cannot read it.
+struct ChunkUnavailable {
+  ChunkPos pos;
+};
+
+/// The end of a request: refused, or with Refusal::none saved.
+struct Outcome {
+  std::uint32_t request = 0;
+  Refusal refusal = Refusal::none;
+};
+
+struct Chat {
+  std::string_view name;
+  std::string_view text;
+};
+
+/// The answer to WantName; empty if the entity has gone.
+struct Name {
+  EntityId entity{};
+  std::string_view name;
+};
+
+/// Where the world's assets are. Sent after Welcome if there are any, and with each new version.
+struct AssetsChanged {
+  std::string_view url;
+  Bytes public_key;
+  std::uint64_t version = 0;
+};
+
+using ServerMessage = std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData,
+                                   ChunkUnavailable, Outcome, Chat, Name, AssetsChanged>;
+
+struct Edit {
+  std::uint32_t request = 0;
+  VoxelPos pos;
+  MaterialId material = 0;
+};
+
+/// A client may have this many WantChunk unanswered.
+inline constexpr std::size_t chunks_wanted_max = 256;
+
+struct WantChunk {
+  ChunkPos pos;
+  bool whole = false;  // With the generated land filled in, for a client without the generator.
+};
+
+struct WantName {
+  EntityId entity{};
+};
+
+inline constexpr std::size_t chat_bytes_max = 256;
+
+struct Say {
+  std::string_view text;
+};
+
+using ClientMessage = std::variant<Edit, WantChunk, WantName, Say>;
+
+/// Appends the message, with its length in front, as a lane carries it.
+void encode(const ServerMessage& message, Buffer& out);
+void encode(const ClientMessage& message, Buffer& out);
+
+/// Takes what LaneReceiver::next gives. Nothing if the bytes are not exactly one message.
+std::optional<ServerMessage> decode_server_message(Bytes bytes);
+std::optional<ClientMessage> decode_client_message(Bytes bytes);
+
+}  // namespace worldhold::protocol
