@@ -21,6 +21,18 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" </dev/null >&2
 }
 
+# install_npm_packages FOLDER: installs what the folder's package-lock.json names, unless that is there already.
+install_npm_packages() {
+  # Looked for as commands, since Node from elsewhere conflicts with Debian's packages.
+  command -v node >/dev/null || install_packages <(echo nodejs)
+  command -v npm >/dev/null || install_packages <(echo npm)
+  local installed=$1/node_modules/.installed-lock.json
+  cmp -s "$1/package-lock.json" "$installed" && return
+  echo "Installing npm packages in $1" >&2
+  (cd "$1" && npm ci --ignore-scripts --loglevel=error >&2)
+  cp "$1/package-lock.json" "$installed"
+}
+
 # configure PRESET [CMAKE_OPTION...]
 configure() {
   cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
