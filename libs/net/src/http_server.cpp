@@ -30,6 +30,7 @@ class AsioHttpServer final : public HttpServer {
     });
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): a server that cannot stop its threads has to end the process.
   ~AsioHttpServer() override {
     context_.workers.stop();
     context_.workers.join();
