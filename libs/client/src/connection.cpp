@@ -6,6 +6,14 @@ namespace worldhold::client {
 
 using protocol::Section;
 
+std::optional<protocol::OwnState> peek_own_state(Bytes payload) {
+  ByteReader in(payload);
+  protocol::Acks::skip_header(in);
+  if (in.fixed<Section>() != Section::state) return std::nullopt;
+  const protocol::OwnState own = protocol::read_own_state(in);
+  return in.ok() ? std::optional(own) : std::nullopt;
+}
+
 bool Connection::receive(Bytes payload, Instant now, Listener& listener) {
   ByteReader in(payload);
   const auto header = acks_.read_header(in);

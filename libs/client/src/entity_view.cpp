@@ -23,10 +23,6 @@ DrawnPose drawn(const Pose& pose) {
           static_cast<float>(pose.yaw) * turn / (1 << Pose::yaw_bits), static_cast<float>(pose.pitch) * turn / 28};
 }
 
-bool same_step(FinePos a, FinePos b, int step_bits) {
-  return ((a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z)) >> step_bits == 0;
-}
-
 }  // namespace
 
 DrawnPose Entity::drawn_at(Instant now) const {
@@ -124,7 +120,7 @@ void EntityView::observe(Known& known, const Pose& pose, Tick tick, int step_bit
   // A coarse word that agrees with a finer one must not blur it, or all who stand still would twitch.
   Pose next = pose;
   if (!is_new && step_bits > 0) {
-    if (same_step(pose.pos, entity.pose.pos, step_bits)) next.pos = entity.pose.pos;
+    if (protocol::same_step(pose.pos, entity.pose.pos, step_bits)) next.pos = entity.pose.pos;
     if (std::abs(protocol::sign_extend(pose.yaw - entity.pose.yaw, Pose::yaw_bits)) <= step_bits / 2) {
       next.yaw = entity.pose.yaw;
     }

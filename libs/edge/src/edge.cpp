@@ -86,11 +86,7 @@ Edge::~Edge() = default;
 ClientId Edge::connect(Identity who) {
   Session& session = state_->sessions.add();
   session.heard = state_->crowd.tick();
-  if (state_->sessions.count() > state_->options.players_max) {
-    state_->dismiss(session, "the server is full");
-  } else {
-    state_->commands.joins.push_back({session.id, std::move(who)});
-  }
+  state_->commands.joins.push_back({session.id, std::move(who)});
   return session.client;
 }
 

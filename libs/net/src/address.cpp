@@ -10,8 +10,9 @@
 #include "sockets.hpp"
 
 namespace worldhold::net {
+namespace {
 
-Result<Address> resolve(std::string_view host_and_port) {
+Result<Address> find_address(std::string_view host_and_port, int flags) {
   const auto refuse = [&](std::string_view why) {
     return fail(Errc::invalid_argument, fmt::format("bad address '{}': {}", host_and_port, why));
   };
@@ -31,7 +32,7 @@ Result<Address> resolve(std::string_view host_and_port) {
   } else if (host.find(':') != std::string::npos) {
     return refuse("put an IPv6 address in brackets, such as [::1]:7000");
   }
-  const addrinfo hints{.ai_socktype = SOCK_DGRAM};
+  const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
   if (const int status = ::getaddrinfo(host.c_str(), nullptr, &hints, &found); status != 0) {
     return refuse(::gai_strerror(status));
@@ -44,6 +45,11 @@ Result<Address> resolve(std::string_view host_and_port) {
   std::memcpy(&raw, chosen.ai_addr, chosen.ai_addrlen);
   return Address{raw.address().ip, port};
 }
+
+}  // namespace
+
+Result<Address> resolve(std::string_view host_and_port) { return find_address(host_and_port, 0); }
+Result<Address> parse_address(std::string_view host_and_port) { return find_address(host_and_port, AI_NUMERICHOST); }
 
 std::string to_string(const Address& address) {
   char text[INET6_ADDRSTRLEN];

@@ -27,6 +27,11 @@ std::uint8_t* Acks::write_header(std::uint8_t* out) {
   return save_varint(out + 4, ~received_.bits);
 }
 
+void Acks::skip_header(ByteReader& in) {
+  in.raw(4);
+  in.varint();
+}
+
 std::optional<Acks::Header> Acks::read_header(ByteReader& in) {
   const auto widen = [&in](Sequence near) {
     return near + static_cast<std::int16_t>(in.fixed<std::uint16_t>() - near);

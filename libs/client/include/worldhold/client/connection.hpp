@@ -15,6 +15,9 @@ struct StateSections {
   Bytes pages;
 };
 
+/// The avatar's state in a payload that has one, which is always its first section.
+std::optional<protocol::OwnState> peek_own_state(Bytes payload);
+
 /// The client's end of one session: acks, lanes and inputs, over any transport that carries whole payloads.
 /// Touches no socket or clock. One thread at a time.
 class Connection {

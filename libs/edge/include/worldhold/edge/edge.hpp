@@ -18,7 +18,6 @@ struct EdgeOptions {
   protocol::Welcome welcome;
   /// What state may cost a client, with the transport's own bytes. Chunks come on top, as fast as the link takes them.
   std::uint32_t bytes_per_second = 24'000;
-  std::uint32_t players_max = 20'000;
 };
 
 /// Where the edge's payloads go. None of these may call back into the edge.

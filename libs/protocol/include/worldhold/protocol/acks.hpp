@@ -37,6 +37,7 @@ class Acks {
   std::uint8_t* write_header(std::uint8_t* out);
   /// Takes in the peer's acks. Nothing if the header is cut short, or acks what was never sent.
   std::optional<Header> read_header(ByteReader& in);
+  static void skip_header(ByteReader& in);
   /// The datagram was wholly decoded, so the peer may build on it.
   void accept(Sequence sequence) { received_.merge({sequence, 1}); }
 

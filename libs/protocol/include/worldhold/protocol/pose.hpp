@@ -18,6 +18,11 @@ constexpr FinePos fine_of(const Position& p) {
           static_cast<std::int32_t>(p.z >> shift)};
 }
 
+/// Whether both lie in one step of a grid that is 2^step_bits times as coarse.
+constexpr bool same_step(FinePos a, FinePos b, int step_bits) {
+  return ((a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z)) >> step_bits == 0;
+}
+
 /// An entity as others see it, at the finest.
 struct Pose {
   static constexpr int yaw_bits = 7;

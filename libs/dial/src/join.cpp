@@ -1,0 +1,37 @@
+#include "worldhold/dial/join.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "worldhold/protocol/messages.hpp"
+
+namespace worldhold::dial {
+
+std::string random_secret() {
+  std::string secret;
+  for (const std::uint8_t byte : netcode::random_key()) secret += "abcdefghijklmnopqrstuvwxyz234567"[byte % 32];
+  return secret;
+}
+
+Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, const Guest& guest) {
+  const std::string body = nlohmann::json{{"protocol", protocol::version},
+                                          {"name", guest.name},
+                                          {"secret", guest.secret},
+                                          {"spawn", {guest.spawn_x, guest.spawn_z}}}
+                               .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string server(url.substr(0, url.find_last_not_of('/') + 1));
+  const auto response = http.send({.method = "POST",
+                                   .url = server + "/join",
+                                   .headers = {{"Content-Type", "application/json"}},
+                                   .body = body,
+                                   .response_bytes_max = 64 << 10});
+  if (!response) return fail(response.error());
+  if (response->status == 200) return netcode::parse_token(bytes_of(response->body));
+
+  const auto refusal = nlohmann::json::parse(response->body, nullptr, false);
+  const bool is_ours = refusal.contains("error") && refusal["error"].is_string();
+  return fail(response->status >= 500 ? Errc::unavailable : Errc::denied,
+              is_ours ? refusal["error"].get<std::string>()
+                      : server + " answered " + std::to_string(response->status) + ": is it a Worldhold server?");
+}
+
+}  // namespace worldhold::dial
