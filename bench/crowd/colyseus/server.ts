@@ -4,11 +4,12 @@ import type { AddressInfo } from "node:net";
 import { type Client, Room, Server } from "@colyseus/core";
 import { Encoder, schema, type SchemaType, StateView, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { advance, INPUT_TYPE, type Point, STEPS_PER_M, TICK_MS, VIEW_M } from "./game.ts";
+import { advance, INPUT_BYTES, INPUT_TYPE, type Point, STEPS_PER_M, TICK_MS, VIEW_M } from "./game.ts";
 
 const filtered = process.argv[2] === "filtered";
 /** As often as Worldhold rebuilds a client's subscriptions. */
 const VIEW_REFRESH_TICKS = 8;
+const STAND = Buffer.alloc(INPUT_BYTES);
 
 // Holds a whole tick's patches, so that the encoder never has to grow it.
 Encoder.BUFFER_SIZE = (filtered ? 8192 : 256) * 1024;
@@ -22,6 +23,7 @@ interface Player extends Point {
   /** By index in the room's players. It is cheaper to ask than the view. */
   sees: boolean[];
   inputs: Buffer[];
+  input: Buffer;
 }
 
 class Crowd extends Room {
@@ -39,7 +41,7 @@ class Crowd extends Room {
   override onJoin(client: Client, start: Point): void {
     if (filtered) client.view = new StateView();
     const avatar = new Avatar({ x: Math.round(start.x * STEPS_PER_M), z: Math.round(start.z * STEPS_PER_M), yaw: 0 });
-    const player: Player = { x: start.x, z: start.z, avatar, view: client.view, sees: [], inputs: [] };
+    const player: Player = { x: start.x, z: start.z, avatar, view: client.view, sees: [], inputs: [], input: STAND };
     client.userData = player;
     this.players.push(player);
     this.state.avatars.set(client.sessionId, avatar);
@@ -47,10 +49,10 @@ class Crowd extends Room {
 
   private tick(): void {
     for (const player of this.players) {
-      for (let input; (input = player.inputs.shift()); ) {
-        advance(player, input);
-        player.avatar.yaw = input.readUInt8(4);
-      }
+      // When an input is late the last one holds, so that everyone moves on every tick.
+      player.input = player.inputs.shift() ?? player.input;
+      advance(player, player.input);
+      player.avatar.yaw = player.input.readUInt8(4);
       player.avatar.x = Math.round(player.x * STEPS_PER_M);
       player.avatar.z = Math.round(player.z * STEPS_PER_M);
     }
