@@ -3,8 +3,8 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include "curl_proxy.hpp"
 #include "http_text.hpp"
-#include "worldhold/net/address.hpp"
 
 namespace worldhold::net {
 namespace {
@@ -21,19 +21,6 @@ std::size_t append_download(char* data, std::size_t /*one*/, std::size_t size, v
   if (download.body.size() + size > download.bytes_max) return CURL_WRITEFUNC_ERROR;
   download.body.append(data, size);
   return size;
-}
-
-bool names_this_machine(CURLU* url) {
-  char* part = nullptr;
-  if (curl_url_get(url, CURLUPART_HOST, &part, 0) != CURLUE_OK) return false;
-  std::string host = part;
-  curl_free(part);
-  if (host.ends_with('.')) host.pop_back();
-  if (same_ignoring_case(host.substr(host.rfind('.') + 1), "localhost")) return true;
-  // Names are left to the proxy, which may be the only one that can look them up.
-  if (!host.starts_with('[') && host.find_first_not_of("0123456789.") != std::string::npos) return false;
-  const Result<Address> address = resolve(host + ":0");
-  return address && (address->is_loopback() || address->is_any());
 }
 
 Errc errc_of(CURLcode code, CURL* curl) {
