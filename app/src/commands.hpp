@@ -10,5 +10,6 @@ void add_get(Command& root);
 void add_fill(Command& root);
 void add_info(Command& root);
 void add_check(Command& root);
+void add_assets(Command& root);
 
 }  // namespace worldhold::app
