@@ -17,9 +17,9 @@ namespace worldhold::store {
 
 class Disk;
 class Engine;
-struct Version;
+struct View;
 
-inline constexpr std::size_t value_bytes_max = std::size_t{16} << 20;
+inline constexpr std::size_t value_bytes_max = 16'000'000;
 inline constexpr ChunkBox everywhere{chunk_of({-world_limit, -world_limit, -world_limit}),
                                      chunk_of({world_limit - 1, world_limit - 1, world_limit - 1})};
 
@@ -28,10 +28,10 @@ struct Options {
   bool create = true;
   /// False: the store starts no thread and reads no clock, and its owner calls maintain().
   bool background = true;
-  /// What the log is recycled in: a power of two from 4 KiB to 64 MiB. Counts only when the store is made.
-  std::uint32_t segment_bytes = 4 << 20;
+  /// The least size of a segment, from 1 KiB to 16 MiB; they grow with the store. Any store may take 32 times this.
+  std::uint32_t segment_bytes = 256 << 10;
   /// Index entries that may wait in memory. More of them cost memory and a longer recovery, but fewer index writes.
-  std::uint32_t pending_max = 1 << 16;
+  std::uint32_t pending_max = 100'000;
   /// Replaces the file system (see disk.hpp), and outlives the store.
   Disk* disk = nullptr;
 };
@@ -56,6 +56,7 @@ struct Octant {
 };
 
 struct Stats {
+  /// Live bytes are the chunks with their record headers.
   std::uint64_t chunks = 0, live_bytes = 0, disk_bytes = 0;
   /// Since the store was opened.
   std::uint64_t written_bytes = 0, cleaned_bytes = 0, recovered_bytes = 0, syncs = 0, checkpoints = 0;
@@ -70,7 +71,7 @@ struct Report {
   std::vector<std::string> faults;
 };
 
-/// Visitors return false to stop. The bytes are valid during the call. A visitor may read, but not write.
+/// Visitors return false to stop. The bytes are valid during the call. A visitor may call the store.
 using KeyVisitor = std::function<bool(ChunkPos)>;
 using ValueVisitor = std::function<bool(ChunkPos, Bytes)>;
 
@@ -90,8 +91,10 @@ class Reader {
   [[nodiscard]] Result<std::uint64_t> export_octant(Octant octant, const std::filesystem::path& file) const;
 
  protected:
+  View view() const;
+
   std::shared_ptr<Engine> engine_;
-  std::shared_ptr<const Version> frozen_;
+  std::shared_ptr<const View> view_;
 };
 
 /// The store as it was. While one lives, no space is recycled that it needs, and the store stays open.
@@ -105,7 +108,7 @@ class Store : public Reader {
  public:
   /// Errc::conflict: it is open elsewhere. It closes, with all synced, when the last copy or snapshot goes.
   [[nodiscard]] static Result<Store> open(const std::filesystem::path& folder, const Options& options = {});
-  /// Rebuilds the index of a closed store from its records.
+  /// Rebuilds a closed store and its index from the records. It needs room for one more copy of the live data.
   [[nodiscard]] static Result<Report> repair(const std::filesystem::path& folder, const Options& options = {});
 
   /// Atomic; of two writes to one chunk the later wins. After an error a crash leaves it wholly there or not at all.
@@ -120,7 +123,8 @@ class Store : public Reader {
   [[nodiscard]] Result<void> resume();
 
   Snapshot snapshot() const;
-  /// Each is atomic and durable, and returns the number of chunks. An import replaces all that its octant held.
+  /// Each is atomic and durable, and returns the number of chunks. An import replaces all that its octant held;
+  /// a write that runs meanwhile lands on top.
   [[nodiscard]] Result<std::uint64_t> import_octant(const std::filesystem::path& file);
   [[nodiscard]] Result<std::uint64_t> drop_octant(Octant octant);
 
@@ -130,6 +134,7 @@ class Store : public Reader {
   [[nodiscard]] Result<void> compact();
   /// One step of what the background thread does. True: there is more to do.
   [[nodiscard]] Result<bool> maintain();
+  /// Takes up to some milliseconds, since it looks up each index entry that waits in memory.
   Stats stats() const;
 };
 
