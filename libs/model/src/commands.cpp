@@ -1,6 +1,6 @@
 #include "worldhold/model/commands.hpp"
 
-#include "lists.hpp"
+#include "worldhold/model/lists.hpp"
 
 namespace worldhold {
 

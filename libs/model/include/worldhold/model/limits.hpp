@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "worldhold/model/commands.hpp"
+
 namespace worldhold {
 
 inline constexpr std::size_t player_name_bytes_max = 32;
@@ -15,5 +17,9 @@ struct PlayerLimits {
   std::uint32_t edit_burst = 20;
   std::uint32_t spawn_offset_metres = 1500;  // How far from the spawn, along each axis, a newcomer may ask to start.
 };
+
+[[nodiscard]] Result<void> check_spawn_offset(SpawnOffset offset, const PlayerLimits& limits);
+/// `voxel` is inside the world.
+bool within_reach(const Position& feet, VoxelPos voxel, const PlayerLimits& limits);
 
 }  // namespace worldhold

@@ -23,8 +23,9 @@ class ImportJob {
   /// A chunk may be patched more than once; later patches lie on top.
   [[nodiscard]] Result<void> add(const ChunkPatch& patch);
   /// `materials[i]` is what the id i stands for in the patches; the names all differ. A name that the world has keeps
-  /// its traits. On success the import is durable, and the chunk store holds it.
-  [[nodiscard]] Result<void> publish(std::span<const Material> materials);
+  /// its traits, unless its id is in `restyled`; a running server takes those up at its next start.
+  /// On success the import is durable, and the chunk store holds it.
+  [[nodiscard]] Result<void> publish(std::span<const Material> materials, std::span<const MaterialId> restyled = {});
 
  private:
   [[nodiscard]] Result<void> send_batch();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ enum class Guests : std::uint8_t {
 /// The contents of worldhold.toml.
 struct Settings {
   TerrainSettings terrain;
+  std::optional<VoxelPos> spawn;  // Absent: where the generator puts it.
 
   std::string listen = "127.0.0.1:7770";
   std::string public_address;  // HOST:PORT as clients reach it; empty when that is the listening address.

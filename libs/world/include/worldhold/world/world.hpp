@@ -51,6 +51,9 @@ class World {
   [[nodiscard]] static Result<void> create(const std::filesystem::path& folder, const Settings& settings);
   /// Locks the folder, and brings the projections up to the journal's end.
   [[nodiscard]] static Result<std::unique_ptr<World>> open(const std::filesystem::path& folder, OpenOptions options);
+  /// Rebuilds the chunk store's index, and gives up what cannot be read. Returns a sentence for each thing that it did.
+  /// Errc::conflict if the world is open.
+  [[nodiscard]] static Result<std::vector<std::string>> repair(const std::filesystem::path& folder);
 
   World(const World&) = delete;
   World& operator=(const World&) = delete;

@@ -21,7 +21,7 @@ class WorldReader {
   [[nodiscard]] static Result<WorldReader> open(AdminLink& link);
 
   const Generator& generator() const { return generator_; }
-  VoxelPos spawn() const { return generator_.spawn(); }
+  VoxelPos spawn() const { return spawn_; }
   /// Holds every id in the chunks visited so far. It may grow during a read.
   const MaterialTable& materials() const { return materials_; }
 
@@ -38,12 +38,17 @@ class WorldReader {
   /// Likewise, with what a player would see: the land with its edits on top.
   [[nodiscard]] Result<void> read_voxels(std::span<const ChunkPos> chunks, const VisitVoxels& visit);
 
+  /// What a player would see at each position, as ids of materials().
+  [[nodiscard]] Result<std::vector<MaterialId>> read_positions(std::span<const VoxelPos> positions);
+
  private:
-  WorldReader(AdminLink& link, const Generator& generator) : link_(&link), generator_(generator) {}
-  [[nodiscard]] Result<void> fetch_materials();
+  WorldReader(AdminLink& link, const Generator& generator, VoxelPos spawn)
+      : link_(&link), generator_(generator), spawn_(spawn) {}
+  [[nodiscard]] Result<void> fetch_materials(std::size_t first);
 
   AdminLink* link_;
   Generator generator_;
+  VoxelPos spawn_;
   MaterialTable materials_;
 };
 

@@ -1,0 +1,19 @@
+#include "commands.hpp"
+#include "world_link.hpp"
+
+namespace worldhold::app {
+
+void add_fill(Command& root) {
+  Command& command = root.subcommand("fill", "Fill a box with one material, all or nothing");
+  const auto& folder = command.argument("WORLD", "The world's folder");
+  const auto& box = command.argument("BOX", "X,Y,Z:X,Y,Z, both corners inside");
+  const auto& material =
+      command.argument("MATERIAL", "A name that the world has, such as stone or air, or any '#rrggbb'");
+  command.action([&] {
+    return with_world(folder, [&](AdminLink& link) {
+      return link.call({"POST", "/admin/fill", {{"box", box}, {"material", material}}}).map([](const std::string&) {});
+    });
+  });
+}
+
+}  // namespace worldhold::app

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "json.hpp"
+#include "world_link.hpp"
+#include "worldhold/voxel/census.hpp"
+#include "worldhold/voxel/codec.hpp"
+#include "worldhold/world/world_reader.hpp"
+
+namespace worldhold::app {
+namespace {
+
+constexpr std::size_t commonest_shown = 5;
+
+Result<Census> take_census(WorldReader& reader, std::span<const ChunkPos> chunks) {
+  Census census;
+  const auto voxels = std::make_unique<DenseChunk>();
+  const auto counted =
+      reader.read_records(chunks, [&](ChunkPos pos, const std::optional<ChunkRecord>& record) -> Result<void> {
+        if (const auto only = record ? uniform_material(record->voxels) : as_generated) {
+          census.add(pos, *only);
+          return {};
+        }
+        return decode_voxels(record->voxels, *voxels).map([&] { census.add(pos, *voxels); });
+      });
+  if (!counted) return fail(counted.error());
+  if (census.counts().size() <= reader.materials().size()) return census;
+  return fail(Errc::corrupt, "a chunk holds an unknown material; `worldhold check` names it");
+}
+
+Result<void> gather_info(AdminLink& link, Json& info) {
+  const auto world = call_for_json(link, {"GET", "/admin/world"});
+  if (!world) return fail(world.error());
+  auto reader = WorldReader::open(link);
+  if (!reader) return fail(reader.error());
+  const auto chunks = reader->stored_chunks();
+  if (!chunks) return fail(chunks.error());
+  return take_census(*reader, *chunks).map([&](const Census& census) {
+    const std::vector<KindCount> kinds = census.kinds(reader->materials().all());
+    Json top = Json::array();
+    for (const KindCount& kind : std::span(kinds).first(std::min(kinds.size(), commonest_shown))) {
+      top.push_back(Json::array({kind.name, kind.voxels}));
+    }
+    const VoxelPos extent = census.extent();
+    const auto& box = census.box();
+    info = {{"voxels", census.voxels()},
+            {"extent", Json::array({extent.x, extent.y, extent.z})},
+            {"kinds", kinds.size()},
+            {"top", top},
+            {"box", box ? Json(to_string(box->min) + ":" + to_string(box->max)) : Json()},
+            {"chunks", chunks->size()}};
+    info.update(*world);
+  });
+}
+
+}  // namespace
+
+void add_info(Command& root) {
+  Command& command = root.subcommand("info", "Describe a world, and count the voxels that it stores");
+  const auto& folder = command.argument("WORLD", "The world's folder");
+  const auto& as_json = command.flag("--json", "Print one JSON object");
+  command.action([&] {
+    Json info;
+    return with_world(folder, [&](AdminLink& link) { return gather_info(link, info); }).map([&] {
+      if (as_json) return fmt::print("{}\n", info.dump());
+      print_fields(info);
+    });
+  });
+}
+
+}  // namespace worldhold::app

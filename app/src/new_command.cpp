@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "commands.hpp"
+#include "world_link.hpp"
+#include "worldhold/world/world.hpp"
+
+namespace worldhold::app {
+namespace {
+
+/// Other games' seeds are signed or unsigned; both give the same 64 bits.
+Result<std::uint64_t> parse_seed(const std::string& text) {
+  const bool negative = text.starts_with('-');
+  std::uint64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data() + (negative ? 1 : 0), text.data() + text.size(), size);
+  if (error == std::errc() && end == text.data() + text.size()) return negative ? 0 - size : size;
+  return fail(Errc::invalid_argument, fmt::format("--seed takes a whole number of up to 64 bits, not '{}'", text));
+}
+
+}  // namespace
+
+void add_new(Command& root) {
+  Command& command = root.subcommand("new", "Make a world");
+  const auto& folder = command.argument("WORLD", "A folder that is missing or empty");
+  const auto& terrain = command.option("--terrain", "KIND", "hills (the default), flat or empty");
+  const auto& seed = command.option("--seed", "N", "The same seed gives the same land; random by default");
+  const auto& game = command.option("--game", "NAME", "Not available yet: in a world without a game, all build freely");
+  command.action([&]() -> Result<void> {
+    if (game)
+      return fail(Errc::invalid_argument, "this version has no games yet: leave --game out, and all build freely");
+    if (terrain == "smooth") {
+      return fail(Errc::invalid_argument, "this version has no smooth terrain yet: choose hills, flat or empty");
+    }
+    const auto kind = parse_terrain_kind(terrain.value_or("hills"));
+    if (!kind) return fail(kind.error());
+    const Result<std::uint64_t> number = seed ? parse_seed(*seed) : random_seed();
+    if (!number) return fail(number.error());
+    return World::create(folder, {.terrain = {.kind = *kind, .seed = *number}}).map([&] {
+      fmt::print(stderr, "Made a new world in '{}'\n", folder);
+    });
+  });
+}
+
+}  // namespace worldhold::app

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "worldhold/base/ids.hpp"
+#include "worldhold/motion/body.hpp"
+
+namespace worldhold {
+
+/// A write applies only if this is greater than what is stored, so replays and an earlier owner's late writes do no
+/// harm.
+struct ObjectVersion {
+  std::uint32_t generation = 0;  // Rises with each new owner.
+  std::uint64_t count = 0;
+  auto operator<=>(const ObjectVersion&) const = default;
+};
+
+/// An avatar's unimportant data. It is written behind, so a crash may take a few seconds of it back.
+struct StoredAvatar {
+  AvatarId id{};
+  ObjectVersion version;
+  std::optional<Position> feet;  // Absent before its first visit.
+  Look look;
+  std::uint16_t health = 100;
+  std::shared_ptr<const std::string> fields;  // The game's own, as a JSON object; null for none.
+};
+
+}  // namespace worldhold

@@ -1,0 +1,154 @@
+#include "crowd.hpp"
+
+namespace worldhold::sim {
+namespace {
+
+constexpr std::uint32_t entity_reuse_seconds = 60;
+constexpr std::uint32_t save_every_seconds = 4;
+constexpr std::uint8_t credit_max = 12;
+constexpr int steps_a_tick_max = 3;
+// Inputs that may wait without credit. More would only be lag, from a client whose clock runs fast.
+constexpr std::uint8_t backlog_max = 3;
+constexpr Tick look_around_every_ticks = 8;
+constexpr std::int32_t load_margin_metres = 4;
+
+template <class T>
+void swap_out(std::vector<T>& list, std::size_t index) {
+  if (index + 1 != list.size()) list[index] = std::move(list.back());
+  list.pop_back();
+}
+
+}  // namespace
+
+std::optional<EntityId> Crowd::take_entity_id() {
+  if (!released_.empty() && context_.tick - released_.front().tick > context_.ticks_in(entity_reuse_seconds)) {
+    const EntityId id = released_.front().id;
+    released_.pop_front();
+    return id;
+  }
+  if (index_of_entity_.size() >> entity_id_bits != 0) return std::nullopt;
+  index_of_entity_.push_back(0);
+  return static_cast<EntityId>(index_of_entity_.size() - 1);
+}
+
+bool Crowd::add(Player player, const Position& feet) {
+  const std::optional<EntityId> entity = take_entity_id();
+  if (!entity) return false;
+  index_of_entity_[value_of(*entity)] = static_cast<std::uint32_t>(states_.size());
+  sessions_[player.session] = *entity;
+  avatars_[player.stored.id] = *entity;
+  context_.news.joined.push_back({player.session, *entity, player.name});
+  states_.push_back({.entity = *entity, .body = {.feet = feet}, .look = player.stored.look});
+  steering_.push_back({.session = player.session});
+  players_.push_back(std::move(player));
+  load_ahead(states_.back().body);
+  return true;
+}
+
+StoredAvatar Crowd::remove(SessionId session) {
+  const EntityId entity = sessions_.at(session);
+  const std::uint32_t index = index_of_entity_[value_of(entity)];
+  save(index);
+  StoredAvatar stored = players_[index].stored;
+  sessions_.erase(session);
+  avatars_.erase(stored.id);
+  released_.push_back({entity, context_.tick});
+  context_.news.removed.push_back(entity);
+  index_of_entity_[value_of(states_.back().entity)] = index;
+  swap_out(states_, index);
+  swap_out(steering_, index);
+  swap_out(players_, index);
+  return stored;
+}
+
+Player* Crowd::player_of(SessionId session) {
+  const EntityId* entity = find_in(sessions_, session);
+  return entity == nullptr ? nullptr : &players_[index_of_entity_[value_of(*entity)]];
+}
+
+Player* Crowd::player_of(AvatarId avatar) {
+  const EntityId* entity = find_in(avatars_, avatar);
+  return entity == nullptr ? nullptr : &players_[index_of_entity_[value_of(*entity)]];
+}
+
+void Crowd::steer(const Steer& steer) {
+  if (value_of(steer.entity) >= index_of_entity_.size()) return;
+  const std::uint32_t index = index_of_entity_[value_of(steer.entity)];
+  if (index >= steering_.size() || steering_[index].session != steer.session) return;
+  Steering& steering = steering_[index];
+  if (steering.queued == queue_size) steering.drop_oldest();
+  steering.queue[(steering.oldest + steering.queued++) % queue_size] = {steer.sequence, steer.input};
+}
+
+void Crowd::move_all() {
+  const Tick tick = context_.tick;
+  for (std::size_t index = 0; index < states_.size(); ++index) {
+    Steering& steering = steering_[index];
+    const bool look_around = (tick + index) % look_around_every_ticks == 0;
+    steering.credit += steering.credit < credit_max ? 1 : 0;
+    if (steering.queued > 0) {
+      follow_inputs(steering, states_[index]);
+    } else {
+      drift(steering, states_[index], look_around);
+    }
+    if (look_around) load_ahead(states_[index].body);
+  }
+  const Tick period = context_.ticks_in(save_every_seconds);
+  for (std::size_t index = tick % period; index < states_.size(); index += period) save(index);
+}
+
+void Crowd::follow_inputs(Steering& steering, AvatarState& state) {
+  steering.silent_ticks = 0;
+  steering.at_rest = false;
+  // One input may stay behind, which evens out the network's jitter.
+  for (int steps = 0; steps < steps_a_tick_max && steering.credit > 0 && (steps == 0 || steering.queued > 1); ++steps) {
+    const QueuedInput& next = steering.queue[steering.oldest];
+    if (!mover_.step(state.body, next.input, land_)) return;
+    state.input_sequence = next.sequence;
+    state.look = next.input.look;
+    steering.flying = next.input.buttons & buttons::fly;
+    --steering.credit;
+    steering.drop_oldest();
+  }
+  while (steering.credit == 0 && steering.queued > backlog_max) steering.drop_oldest();
+}
+
+void Crowd::drift(Steering& steering, AvatarState& state, bool look_again) {
+  // Inputs that are merely late should still find the body where their sender predicted it.
+  if (steering.silent_ticks < context_.ticks_in(1) / 2) {
+    ++steering.silent_ticks;
+    return;
+  }
+  if (steering.at_rest && !look_again) return;
+  const Body before = state.body;
+  if (!mover_.step(state.body, {.buttons = steering.flying, .look = state.look}, land_)) return;
+  steering.at_rest = state.body == before;
+  --steering.credit;
+}
+
+void Crowd::load_ahead(const Body& body) {
+  const VoxelPos here = voxel_of(body.feet);
+  const auto travel = [&](std::int32_t speed) {
+    return speed * static_cast<std::int32_t>(2 * look_around_every_ticks) / units_per_metre;
+  };
+  const VoxelBox path = VoxelBox{here, here}.with(
+      here + VoxelPos{travel(body.velocity.x), travel(body.velocity.y), travel(body.velocity.z)});
+  constexpr VoxelPos margin{load_margin_metres, load_margin_metres, load_margin_metres};
+  chunks_of(VoxelBox{path.min - margin, path.max + margin}).for_each([&](ChunkPos chunk) { land_.collision(chunk); });
+}
+
+void Crowd::save(std::size_t index) {
+  StoredAvatar& stored = players_[index].stored;
+  const AvatarState& state = states_[index];
+  if (context_.progress.fenced || (stored.feet == state.body.feet && stored.look == state.look)) return;
+  stored.feet = state.body.feet;
+  stored.look = state.look;
+  stored.version = {context_.options.generation, stored.version.count + 1};
+  context_.outbox.saves.push_back(stored);
+}
+
+void Crowd::save_all() {
+  for (std::size_t index = 0; index < states_.size(); ++index) save(index);
+}
+
+}  // namespace worldhold::sim

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "land.hpp"
+
+namespace worldhold::sim {
+
+/// What an online avatar has beside its body. Movement does not touch it.
+struct Player {
+  SessionId session{};
+  std::string name;
+  StoredAvatar stored;  // As last saved.
+  Allowance edits, chat;
+};
+
+/// The online avatars, and their movement.
+class Crowd {
+ public:
+  Crowd(Context& context, Land& land) : context_(context), land_(land), mover_(context.options.motion) {}
+
+  /// False when no entity id is free.
+  [[nodiscard]] bool add(Player player, const Position& feet);
+  /// Saves the avatar, and returns what was saved. The session is online.
+  StoredAvatar remove(SessionId session);
+
+  void steer(const Steer& steer);
+  void move_all();
+  void save_all();
+
+  /// Null when the session is not online. Good until the next add or remove.
+  Player* player_of(SessionId session);
+  Player* player_of(AvatarId avatar);
+  const Body& body_of(const Player& player) const { return states_[&player - players_.data()].body; }
+  const std::vector<Player>& players() const { return players_; }
+  const std::vector<AvatarState>& states() const { return states_; }
+
+ private:
+  static constexpr std::uint8_t queue_size = 16;
+
+  struct QueuedInput {
+    std::uint32_t sequence;
+    Input input;
+  };
+  struct alignas(64) Steering {
+    void drop_oldest() {
+      --queued;
+      oldest = queued == 0 ? 0 : (oldest + 1) % queue_size;  // An idle queue stays in the first cache line.
+    }
+
+    SessionId session{};
+    std::uint8_t oldest = 0, queued = 0;
+    std::uint8_t credit = 0;  // Steps that the avatar is owed. Each tick adds one, and each step takes one.
+    std::uint8_t silent_ticks = 0;
+    std::uint8_t flying = 0;
+    bool at_rest = false;
+    std::array<QueuedInput, queue_size> queue{};
+  };
+  struct ReleasedId {
+    EntityId id;
+    Tick tick;
+  };
+
+  std::optional<EntityId> take_entity_id();
+  void follow_inputs(Steering& steering, AvatarState& state);
+  void drift(Steering& steering, AvatarState& state, bool look_again);
+  void load_ahead(const Body& body);
+  void save(std::size_t index);
+
+  Context& context_;
+  Land& land_;
+  const Mover mover_;
+  // Three lists with one index.
+  std::vector<AvatarState> states_;
+  std::vector<Steering> steering_;
+  std::vector<Player> players_;
+  std::vector<std::uint32_t> index_of_entity_;
+  HashMap<SessionId, EntityId> sessions_;
+  HashMap<AvatarId, EntityId> avatars_;
+  std::deque<ReleasedId> released_;
+};
+
+}  // namespace worldhold::sim

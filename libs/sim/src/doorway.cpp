@@ -1,0 +1,120 @@
+#include "doorway.hpp"
+
+namespace worldhold::sim {
+namespace {
+
+constexpr std::uint32_t join_deadline_seconds = 30;
+// Ground with this much room above it is under the open sky, and not on a floor of some build.
+constexpr std::int32_t open_sky_metres = 32;
+constexpr std::int32_t climb_metres_max = 4096;
+constexpr SpawnOffset places_to_try[] = {{0, 0}, {3, 0}, {0, 3}, {-3, 0}, {0, -3}, {6, 6}, {-6, 6}, {-6, -6}, {6, -6}};
+constexpr const char* taken_over = "you have signed in somewhere else";
+
+}  // namespace
+
+Doorway::Arrival* Doorway::arrival_of(SessionId session) {
+  const std::size_t* index = find_in(index_of_session_, session);
+  return index == nullptr ? nullptr : &arrivals_[*index];
+}
+
+void Doorway::join(Join& join) {
+  if (arrival_of(join.session) != nullptr || crowd_.player_of(join.session) != nullptr) return;
+  Arrival arrival{join.session, std::move(join.who), context_.tick + context_.ticks_in(join_deadline_seconds)};
+  if (arrival.who.avatar == AvatarId{}) arrival.who.avatar = static_cast<AvatarId>(arrival.who.account);
+  if (const SessionId* earlier = find_in(arriving_as_, arrival.who.avatar)) end(*earlier, taken_over);
+  if (const Player* earlier = crowd_.player_of(arrival.who.avatar)) {
+    context_.news.ended.push_back({earlier->session, taken_over});
+    arrival.avatar = crowd_.remove(earlier->session);
+  } else if (crowd_.players().size() + arriving_as_.size() >= context_.options.players_max) {
+    return context_.news.ended.push_back({join.session, "the server is full"});
+  } else {
+    context_.outbox.avatars.push_back({join.session, arrival.who.avatar});
+  }
+  index_of_session_[join.session] = arrivals_.size();
+  arriving_as_[arrival.who.avatar] = join.session;
+  arrivals_.push_back(std::move(arrival));
+}
+
+void Doorway::receive(LoadedAvatar& loaded) {
+  Arrival* arrival = arrival_of(loaded.session);
+  if (arrival == nullptr) return;
+  if (!loaded.avatar) return end(loaded.session, loaded.avatar.error().message);
+  arrival->avatar = std::move(*loaded.avatar);
+}
+
+void Doorway::leave(SessionId session) {
+  if (Arrival* arrival = arrival_of(session)) {
+    arrival->gone = true;
+    arriving_as_.erase(arrival->who.avatar);
+    index_of_session_.erase(session);
+  } else if (crowd_.player_of(session) != nullptr) {
+    crowd_.remove(session);
+  }
+}
+
+void Doorway::end(SessionId session, std::string reason) {
+  leave(session);
+  context_.news.ended.push_back({session, std::move(reason)});
+}
+
+void Doorway::end_all(const std::string& reason) {
+  for (const Arrival& arrival : arrivals_) {
+    if (!arrival.gone) end(arrival.session, reason);
+  }
+  while (!crowd_.players().empty()) end(crowd_.players().back().session, reason);
+}
+
+void Doorway::admit() {
+  for (Arrival& arrival : arrivals_) {
+    if (!arrival.gone && arrival.avatar) try_to_admit(arrival);
+    if (!arrival.gone && context_.tick > arrival.deadline) {
+      end(arrival.session, std::string(describe(Refusal::timed_out)));
+    }
+  }
+  if (std::erase_if(arrivals_, [](const Arrival& arrival) { return arrival.gone; }) == 0) return;
+  for (std::size_t index = 0; index < arrivals_.size(); ++index) index_of_session_[arrivals_[index].session] = index;
+}
+
+void Doorway::try_to_admit(Arrival& arrival) {
+  std::optional<Position> feet = arrival.avatar->feet;
+  if (!feet) {
+    const SpawnOffset offset = arrival.who.first_spawn;
+    if (const auto allowed = check_spawn_offset(offset, context_.options.limits); !allowed) {
+      return end(arrival.session, allowed.error().message);
+    }
+    const std::optional<VoxelPos> ground = free_ground(offset);
+    if (!ground) return;
+    feet = standing_in(*ground);
+  }
+  leave(arrival.session);
+  if (!crowd_.add({arrival.session, std::move(arrival.who.name), std::move(*arrival.avatar)}, *feet)) {
+    end(arrival.session, "too many have joined in the last minute; try again in a moment");
+  }
+}
+
+std::optional<VoxelPos> Doorway::free_ground(SpawnOffset offset) {
+  const VoxelPos spawn = context_.options.spawn;
+  std::optional<VoxelPos> first;
+  for (const SpawnOffset place : places_to_try) {
+    const auto inside = [](std::int32_t axis) { return std::clamp(axis, 1 - world_limit, world_limit - 2); };
+    VoxelPos ground{inside(spawn.x + offset.x + place.x), spawn.y, inside(spawn.z + offset.z + place.z)};
+    if (!context_.options.spawn_is_set) ground.y = generator_.surface_height(ground.x, ground.z);
+    const std::optional<VoxelPos> top = top_of_column(ground);
+    if (!top || *top == ground) return top;
+    if (!first) first = top;
+  }
+  return first;
+}
+
+std::optional<VoxelPos> Doorway::top_of_column(VoxelPos ground) {
+  VoxelPos top = ground;
+  const std::int32_t ceiling = std::min(ground.y + climb_metres_max, world_limit - 2);
+  for (VoxelPos at = ground; at.y < std::min(top.y + open_sky_metres, ceiling); ++at.y) {
+    const CollisionChunk* chunk = land_.collision(chunk_of(at));
+    if (chunk == nullptr) return std::nullopt;
+    if (chunk->solid.get(index_in_chunk(at))) top.y = at.y + 1;
+  }
+  return top;
+}
+
+}  // namespace worldhold::sim

@@ -1,0 +1,96 @@
+#include "land.hpp"
+
+namespace worldhold::sim {
+namespace {
+constexpr std::uint32_t chunk_idle_seconds = 15;
+constexpr std::uint32_t voxels_idle_seconds = 5;
+constexpr std::uint32_t damage_retry_seconds = 5;
+}  // namespace
+
+ResidentChunk& Land::touch(ChunkPos chunk) {
+  std::unique_ptr<ResidentChunk>& resident = chunks_[chunk];
+  if (!resident) resident = std::make_unique<ResidentChunk>();
+  resident->used = context_.tick;
+  return *resident;
+}
+
+void Land::request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels) {
+  if (++last_ticket_ == 0) ++last_ticket_;
+  resident.loading = {chunk, last_ticket_, with_voxels};
+  context_.outbox.chunks.push_back(resident.loading);
+}
+
+const CollisionChunk* Land::collision(ChunkPos chunk) {
+  if (const auto* found = find_in(chunks_, chunk); found != nullptr && (*found)->arrived) [[likely]] {
+    (*found)->used = context_.tick;
+    return &(*found)->collision;
+  }
+  if (!in_world(chunk)) return &wall_;
+  ResidentChunk& resident = touch(chunk);
+  if (resident.loading.ticket == 0) request(chunk, resident, false);
+  return nullptr;
+}
+
+ResidentChunk* Land::editable(ChunkPos chunk) {
+  ResidentChunk& resident = touch(chunk);
+  resident.voxels_used = context_.tick;
+  if (resident.voxels || resident.damaged) return &resident;
+  if (!resident.loading.with_voxels) request(chunk, resident, true);
+  return nullptr;
+}
+
+void Land::receive(LoadedChunk& loaded) {
+  const auto* found = find_in(chunks_, loaded.request.pos);
+  if (found == nullptr || (*found)->loading.ticket != loaded.request.ticket) return;
+  ResidentChunk& resident = **found;
+  resident.loading = {};
+  resident.arrived = true;
+  resident.loaded = context_.tick;
+  resident.damaged = loaded.damaged;
+  resident.version = loaded.version;
+  resident.collision = loaded.damaged ? CollisionChunk(MaterialTraits{}) : std::move(loaded.collision);
+  resident.voxels = std::move(loaded.voxels);
+}
+
+void Land::begin_replacing(const ChunkBox& box, JournalPosition record) { replacements_.push_back({box, record}); }
+
+bool Land::being_replaced(ChunkPos chunk) const {
+  return std::any_of(replacements_.begin(), replacements_.end(),
+                     [&](const Replacement& replacement) { return replacement.box.contains(chunk); });
+}
+
+void Land::finish_replacing() {
+  while (!replacements_.empty() && replacements_.front().record <= context_.progress.chunks_stored) {
+    const ChunkBox box = replacements_.front().box;
+    replacements_.erase(replacements_.begin());
+    context_.news.replaced.push_back(box);
+    // Bodies go on with the old collision until the new has come.
+    for (const auto& [pos, resident] : chunks_) {
+      if (!box.contains(pos)) continue;
+      resident->voxels.reset();
+      resident->damaged = false;
+      request(pos, *resident, false);
+    }
+  }
+}
+
+void Land::evict() {
+  const auto older = [&](Tick then, std::uint32_t seconds) {
+    return context_.tick - then > context_.ticks_in(seconds);
+  };
+  for (auto entry = chunks_.begin(); entry != chunks_.end();) {
+    ResidentChunk& resident = *entry->second;
+    if (resident.loading.ticket == 0 && resident.last_record <= context_.progress.chunks_stored) {
+      if (older(resident.used, chunk_idle_seconds)) {
+        entry = chunks_.erase(entry);
+        continue;
+      }
+      if (older(resident.voxels_used, voxels_idle_seconds)) resident.voxels.reset();
+      // The read may have failed for a passing reason.
+      if (resident.damaged && older(resident.loaded, damage_retry_seconds)) request(entry->first, resident, false);
+    }
+    ++entry;
+  }
+}
+
+}  // namespace worldhold::sim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "context.hpp"
+#include "worldhold/base/hash_map.hpp"
+
+namespace worldhold::sim {
+
+struct ResidentChunk {
+  CollisionChunk collision;
+  Tick used = 0;
+  bool arrived = false;
+  bool damaged = false;
+  ChunkRequest loading;  // Its ticket is 0 when nothing is on the way.
+  Tick voxels_used = 0, loaded = 0;
+  std::unique_ptr<Chunk> voxels;  // Only while it is being edited.
+  ChunkVersion version;
+  JournalPosition last_record = 0;
+};
+
+/// The chunks in memory. Asking for one that is not here sends for it.
+class Land final : public CollisionSource {
+ public:
+  explicit Land(Context& context) : context_(context) {}
+
+  /// A damaged chunk is solid throughout.
+  const CollisionChunk* collision(ChunkPos chunk) override;
+  /// Null until the chunk has its voxels or is known to be damaged.
+  ResidentChunk* editable(ChunkPos chunk);
+  void receive(LoadedChunk& loaded);
+
+  /// The chunks in `box` will be loaded again once the store has reached `record`.
+  void begin_replacing(const ChunkBox& box, JournalPosition record);
+  bool being_replaced(ChunkPos chunk) const;
+  void finish_replacing();
+
+  /// Lets go of what has not been used for a while, unless the store still lacks some of its edits.
+  void evict();
+  std::size_t size() const { return chunks_.size(); }
+
+ private:
+  struct Replacement {
+    ChunkBox box;
+    JournalPosition record;
+  };
+
+  ResidentChunk& touch(ChunkPos chunk);
+  void request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels);
+
+  Context& context_;
+  HashMap<ChunkPos, std::unique_ptr<ResidentChunk>> chunks_;
+  std::vector<Replacement> replacements_;
+  std::uint32_t last_ticket_ = 0;
+  const CollisionChunk wall_{MaterialTraits{}};
+};
+
+}  // namespace worldhold::sim

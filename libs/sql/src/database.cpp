@@ -1,0 +1,144 @@
+#include "worldhold/sql/database.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "engines.hpp"
+
+namespace worldhold::sql {
+namespace {
+
+constexpr std::size_t idle_connections_max = 8;
+
+Result<void> transact(Connection& connection, const Work& work) {
+  auto result = connection.run(connection.engine() == Engine::sqlite ? "BEGIN IMMEDIATE" : "BEGIN")
+                    .and_then([&] { return work(connection); })
+                    .and_then([&] { return connection.run("COMMIT"); });
+  // If this fails too, the transaction or the connection has gone already.
+  if (!result) (void)connection.script("ROLLBACK");
+  return result;
+}
+
+Result<void> named(const std::string& name, const Result<void>& result) {
+  return result ? result : fail(name, result.error());
+}
+
+}  // namespace
+
+Database::Database(Engine engine, std::string name, Connect connect)
+    : engine_(engine), name_(std::move(name)), connect_(std::move(connect)) {}
+
+Result<void> Database::create_sqlite(const std::filesystem::path& file) {
+  const int made = ::open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+  if (made < 0) {
+    return fail(Errc::io, fmt::format("cannot make {}: {}", file.string(), std::generic_category().message(errno)));
+  }
+  ::close(made);
+  return sqlite(file)->use([](Connection& db) {
+    // With auto_vacuum the file shrinks when rows go.
+    return db.script("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
+  });
+}
+
+std::shared_ptr<Database> Database::sqlite(const std::filesystem::path& file) {
+  return std::make_shared<Database>(Engine::sqlite, file.string(), [file] { return connect_sqlite(file); });
+}
+
+Result<std::shared_ptr<Database>> Database::postgres(const std::string& url) {
+  return describe_postgres(url).map([&](const std::string& where) {
+    return std::make_shared<Database>(Engine::postgres, "PostgreSQL at " + where,
+                                      [url] { return connect_postgres(url); });
+  });
+}
+
+Result<std::unique_ptr<Connection>> Database::take_connection() {
+  std::unique_lock lock(pool_mutex_);
+  while (!idle_.empty()) {
+    auto connection = std::move(idle_.back());
+    idle_.pop_back();
+    if (connection->usable()) return connection;
+  }
+  lock.unlock();
+  return connect_();
+}
+
+Result<void> Database::use(const Work& work) {
+  auto connection = take_connection();
+  if (!connection) return fail(name_, connection.error());
+  const Result<void> result = work(**connection);
+  const std::lock_guard lock(pool_mutex_);
+  if (idle_.size() < idle_connections_max) idle_.push_back(std::move(*connection));
+  return named(name_, result);
+}
+
+Result<void> Database::write(const Work& work) {
+  if (engine_ == Engine::postgres) return use([&](Connection& db) { return transact(db, work); });
+  const std::lock_guard lock(sqlite_writer_mutex_);
+  if (!sqlite_writer_) {
+    auto connection = take_connection();
+    if (!connection) return fail(name_, connection.error());
+    sqlite_writer_ = std::move(*connection);
+  }
+  return named(name_, transact(*sqlite_writer_, work));
+}
+
+Result<std::unique_ptr<Connection>> Database::snapshot() {
+  auto connection = take_connection();
+  if (!connection) return fail(name_, connection.error());
+  // The snapshot is taken by the first read, not by BEGIN.
+  const auto begun =
+      (*connection)
+          ->script(engine_ == Engine::sqlite ? "BEGIN; SELECT count(*) FROM sqlite_schema"
+                                             : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1");
+  if (!begun) return fail(name_, begun.error());
+  return connection;
+}
+
+Result<std::size_t> Database::schema_version(std::string_view part) {
+  std::size_t version = 0;
+  const auto read = [&](Connection& db) {
+    bool any = false;
+    const auto found = db.run(engine_ == Engine::sqlite ? "SELECT 1 FROM sqlite_schema WHERE name = 'schemas'"
+                                                        : "SELECT 1 WHERE to_regclass('schemas') IS NOT NULL",
+                              {}, [&](const Row&) { any = true; });
+    if (!any) return found;
+    return db.run("SELECT version FROM schemas WHERE part = $1", {part},
+                  [&](const Row& row) { version = row.as<std::size_t>(0); });
+  };
+  return use(read).map([&] { return version; });
+}
+
+Result<void> Database::migrate(std::string_view part, std::span<const std::string_view> steps, const Work& seed) {
+  const auto version = schema_version(part);
+  if (!version) return fail(version.error());
+  if (*version > steps.size()) {
+    return fail(Errc::too_new, fmt::format("{}: its {} schema has version {}, but this version reads up to {}: upgrade "
+                                           "Worldhold",
+                                           name_, part, *version, steps.size()));
+  }
+  if (*version == steps.size()) return {};
+  return write([&](Connection& db) {
+    auto done = db.script("CREATE TABLE IF NOT EXISTS schemas (part TEXT PRIMARY KEY, version BIGINT NOT NULL)");
+    for (const std::string_view step : steps.subspan(*version)) done = done.and_then([&] { return db.script(step); });
+    if (done && *version == 0 && seed) done = seed(db);
+    return done.and_then([&] {
+      return db.run("INSERT INTO schemas VALUES ($1, $2) ON CONFLICT (part) DO UPDATE SET version = excluded.version",
+                    {part, steps.size()});
+    });
+  });
+}
+
+Result<void> Database::check() {
+  if (engine_ == Engine::postgres) return {};
+  return use([](Connection& db) {
+    std::string verdict;
+    return db.run("PRAGMA integrity_check(1)", {}, [&](const Row& row) { verdict = row.text(0); })
+        .and_then([&]() -> Result<void> {
+          if (verdict == "ok") return {};
+          return fail(Errc::corrupt, "it is damaged (" + verdict.substr(verdict.rfind('\n') + 1) + ")");
+        });
+  });
+}
+
+}  // namespace worldhold::sql

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "worldhold/sql/connection.hpp"
+
+namespace worldhold::sql {
+
+[[nodiscard]] Result<std::unique_ptr<Connection>> connect_sqlite(const std::filesystem::path& file);
+[[nodiscard]] Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url);
+/// "HOST:PORT/DATABASE", or what is wrong with the URL.
+[[nodiscard]] Result<std::string> describe_postgres(const std::string& url);
+
+/// Turns our dialect into the engine's. `bulk_columns` is empty unless it is a bulk statement.
+std::string translate(std::string_view statement, Engine engine, std::span<const Type> bulk_columns = {});
+
+}  // namespace worldhold::sql

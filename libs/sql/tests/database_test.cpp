@@ -1,0 +1,78 @@
+#include <gmock/gmock.h>
+
+#include "worldhold/testing/engines.hpp"
+
+namespace worldhold::sql {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using testing::message_of;
+using testing::must;
+
+constexpr std::string_view two_steps[] = {
+    "CREATE TABLE things (id {id}, name TEXT NOT NULL UNIQUE, bytes {blob} NOT NULL, more {json} NOT NULL)",
+    "ALTER TABLE things ADD COLUMN size BIGINT NOT NULL DEFAULT 7"};
+
+using Databases = testing::OnEachEngine;
+
+TEST_P(Databases, KeepEveryValueAsItWasGiven) {
+  must(database->migrate("test", std::span(two_steps).first(1)));
+  const std::string odd = "'); DROP TABLE things; -- $1 {id} é";
+  Rows rows({Type::integer, Type::text, Type::blob, Type::json});
+  rows.add({INT64_MIN, odd, Buffer{0, 255, 0}, R"({"a": [1]})"});
+  rows.add({INT64_MAX, "", Buffer{}, "0"});
+  Rows renames({Type::integer, Type::text});
+  renames.add({INT64_MAX, "b"});
+  must(database->write([&](Connection& db) {
+    return db.run_bulk("INSERT INTO things {rows}", rows).and_then([&] {
+      return db.run_bulk("UPDATE things SET name = name || @2 {from} WHERE id = @1", renames);
+    });
+  }));
+  std::vector<std::string> seen;
+  must(database->use([&](Connection& db) {
+    return db.run("SELECT id, name, bytes, more FROM things WHERE name <> $1 ORDER BY id", {""}, [&](const Row& row) {
+      seen.insert(seen.end(), {std::to_string(row.integer(0)), std::string(row.text(1)), std::string(row.text(2)),
+                               std::string(row.text(3))});
+    });
+  }));
+  EXPECT_THAT(seen, ElementsAre("-9223372036854775808", odd, std::string("\0\xff\0", 3), R"({"a": [1]})",
+                                "9223372036854775807", "b", "", "0"));
+}
+
+TEST_P(Databases, UndoAFailedTransactionAndKeepASnapshotStill) {
+  must(database->migrate("test", two_steps));
+  const auto insert = [](Connection& db, int id) {
+    return db.run("INSERT INTO things VALUES ($1, 'same', $2, '{}', 0)", {id, Buffer()});
+  };
+  const auto twice =
+      database->write([&](Connection& db) { return insert(db, 1).and_then([&] { return insert(db, 2); }); });
+  EXPECT_EQ(twice.error().code, Errc::conflict);
+  EXPECT_EQ(count("things"), 0);
+  const auto snapshot = must(database->snapshot());
+  must(database->write([&](Connection& db) { return insert(db, 1); }));
+  must(snapshot->run("SELECT id FROM things", {}, [](const Row&) { ADD_FAILURE(); }));
+  EXPECT_EQ(count("things"), 1);
+}
+
+TEST_P(Databases, MigrateStepByStepAndRefuseANewerSchema) {
+  must(database->migrate("test", std::span(two_steps).first(1)));
+  execute("INSERT INTO things VALUES (1, 'a', '', '{}')");
+  must(database->migrate("test", two_steps));
+  EXPECT_EQ(count("things WHERE size = 7"), 1);
+  EXPECT_THAT(message_of(database->migrate("test", std::span(two_steps).first(1))), HasSubstr("upgrade"));
+}
+
+WORLDHOLD_ON_EACH_ENGINE(Databases);
+
+TEST(Postgres, NoMessageRepeatsAPassword) {
+  const testing::TempFolder nobody_listens;
+  const auto database = must(Database::postgres("postgresql://ada:hunter2@/w?host=" + nobody_listens.path().string()));
+  for (const std::string& message :
+       {message_of(database->schema_version("test")), message_of(Database::postgres("postgresql://ada:hunter2@[/w"))}) {
+    EXPECT_THAT(message, ::testing::Not(HasSubstr("hunter2")));
+  }
+}
+
+}  // namespace
+}  // namespace worldhold::sql

@@ -1,0 +1,98 @@
+#include "catalog.hpp"
+
+#include <fmt/core.h>
+
+namespace worldhold::world {
+namespace {
+
+constexpr std::string_view catalog_schema[] = {
+    "CREATE TABLE world (id TEXT NOT NULL, terrain TEXT NOT NULL);"
+    "CREATE TABLE materials (id {id}, name TEXT NOT NULL, traits BIGINT NOT NULL)",
+};
+
+std::string terrain_line(const TerrainSettings& terrain) {
+  return fmt::format("terrain = \"{}\", terrain_seed = {}, terrain_version = {}", name_of(terrain.kind),
+                     static_cast<std::int64_t>(terrain.seed), terrain.version);
+}
+
+std::uint64_t pack_traits(MaterialTraits traits) {
+  return (traits.rgb & 0xffffff) | std::uint64_t{traits.opacity} << 24 | std::uint64_t{traits.solid} << 32 |
+         std::uint64_t{traits.liquid} << 33;
+}
+
+MaterialTraits unpack_traits(std::uint64_t bits) {
+  return {static_cast<std::uint32_t>(bits & 0xffffff), static_cast<std::uint8_t>(bits >> 24), (bits >> 32 & 1) != 0,
+          (bits >> 33 & 1) != 0};
+}
+
+Result<void> insert_materials(sql::Connection& db, std::size_t first, std::span<const Material> materials) {
+  sql::Rows rows({sql::Type::integer, sql::Type::text, sql::Type::integer});
+  for (const Material& material : materials) rows.add({first++, material.name, pack_traits(material.traits)});
+  return db.run_bulk("INSERT INTO materials {rows} ON CONFLICT (id) DO NOTHING", rows);
+}
+
+}  // namespace
+
+Result<void> Catalog::create(const std::string& world_id, const TerrainSettings& terrain) {
+  std::vector<Material> materials = MaterialTable().all();
+  materials.push_back({"chest", {.rgb = 0x9a6a2c}});
+  return home_->migrate("catalog", catalog_schema, [&](sql::Connection& db) {
+    return db.run("INSERT INTO world VALUES ($1, $2)", {world_id, terrain_line(terrain)}).and_then([&] {
+      return insert_materials(db, 0, materials);
+    });
+  });
+}
+
+Result<void> Catalog::open(const std::string& world_id, const TerrainSettings& terrain, bool edited) {
+  std::string owner;
+  std::string pinned;
+  auto read = home_->migrate("catalog", catalog_schema).and_then([&] {
+    return home_->use([&](sql::Connection& db) {
+      return db.run("SELECT id, terrain FROM world", {}, [&](const sql::Row& row) {
+        owner = row.text(0);
+        pinned = row.text(1);
+      });
+    });
+  });
+  if (!read) return read;
+  if (owner != world_id) return fail(Errc::invalid_argument, home_->name() + " belongs to another world");
+  if (pinned == terrain_line(terrain)) return {};
+  if (edited) {
+    return fail(
+        Errc::invalid_argument,
+        "the terrain cannot change, since the world's edits lie on top of it; in worldhold.toml put back " + pinned);
+  }
+  return home_->write(
+      [&](sql::Connection& db) { return db.run("UPDATE world SET terrain = $1", {terrain_line(terrain)}); });
+}
+
+Result<MaterialTable> Catalog::materials() {
+  MaterialTable table;
+  std::size_t count = 0;
+  bool sound = true;
+  const auto read = home_->use([&](sql::Connection& db) {
+    return db.run("SELECT id, name, traits FROM materials ORDER BY id", {}, [&](const sql::Row& row) {
+      const auto id = table.add({std::string(row.text(1))});
+      sound = sound && id && *id == row.integer(0) && *id == count++;
+      if (sound) table.set_traits(*id, unpack_traits(row.as<std::uint64_t>(2)));
+    });
+  });
+  if (!read) return fail(read.error());
+  if (sound && count == table.size()) return table;
+  return fail(Errc::corrupt, home_->name() + ": the list of materials is damaged");
+}
+
+Result<void> Catalog::add_materials(MaterialId first, std::span<const Material> materials) {
+  if (materials.empty()) return {};
+  return home_->write([&](sql::Connection& db) { return insert_materials(db, first, materials); });
+}
+
+Result<void> Catalog::restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes) {
+  if (changes.empty()) return {};
+  sql::Rows rows({sql::Type::integer, sql::Type::integer});
+  for (const auto& [id, traits] : changes) rows.add({id, pack_traits(traits)});
+  return home_->write(
+      [&](sql::Connection& db) { return db.run_bulk("UPDATE materials SET traits = @2 {from} WHERE id = @1", rows); });
+}
+
+}  // namespace worldhold::world

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "worldhold/base/random.hpp"
+#include "worldhold/world/world.hpp"
+
+namespace worldhold::world {
+
+/// The clock, chance and the log: real, or with a manual seed made up. Any thread may call it.
+class Environment {
+ public:
+  explicit Environment(OpenOptions options);
+
+  bool manual() const { return options_.manual_seed.has_value(); }
+  /// A command does its storage work as it goes, so only a server needs threads for that.
+  bool threaded() const { return !manual() && options_.opener == Opener::server; }
+  std::int64_t time_ms() const;
+  std::uint64_t random();
+  void log(std::string_view line) const;
+
+  /// Moves the made-up clock.
+  void pass(std::int64_t milliseconds) { manual_time_ms_ += milliseconds; }
+  /// Keeps the made-up numbers of this opening apart from those of others with the same seed.
+  void stir(std::uint64_t epoch) { draws_ = epoch << 40; }
+
+ private:
+  const OpenOptions options_;
+  std::atomic<std::int64_t> manual_time_ms_ = 1'700'000'000'000;
+  std::atomic<std::uint64_t> draws_ = 0;
+};
+
+}  // namespace worldhold::world

@@ -1,0 +1,172 @@
+#include "folder.hpp"
+
+#include <fmt/core.h>
+#include <sodium.h>
+
+#include "catalog.hpp"
+#include "worldhold/journal/journal.hpp"
+#include "worldhold/players/shards.hpp"
+#include "worldhold/store/store.hpp"
+
+namespace worldhold {
+namespace world {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Bytes of the lock file.
+constexpr int open_lock = 0, server_lock = 1, admin_lock = 2, creation_lock = 3;
+
+Result<File> open_lock_file(const Folder& folder) { return File::open(folder.lock(), O_RDWR | O_CREAT); }
+
+fs::path unfinished_mark(const Folder& folder) { return folder.path / "unfinished"; }
+
+/// Only what an interrupted creation has left may be cleared away: anything else could be a world without its settings.
+Result<void> check_vacant(const Folder& folder) {
+  std::error_code error;
+  if (World::exists(folder.path)) {
+    return fail(Errc::conflict, fmt::format("'{}' holds a world already", folder.path.string()));
+  }
+  if (fs::exists(unfinished_mark(folder), error)) return {};
+  for (const auto& entry : fs::directory_iterator(folder.path, error)) {
+    if (entry.path().filename() == "lock" || entry.path().filename() == "lost+found") continue;
+    return fail(Errc::invalid_argument,
+                fmt::format("'{}' is not empty, and has no worldhold.toml: name a new or an empty folder",
+                            folder.path.string()));
+  }
+  if (error) return file_error("list", folder.path, error.value());
+  return {};
+}
+
+Result<void> create_contents(const Folder& folder, const Settings& settings) {
+  std::error_code ignored;
+  for (const fs::path& part : {folder.journal(), folder.players(), folder.chunks()}) {
+    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove_all(part.string() + suffix, ignored);
+  }
+  const std::string id = random_token(16);
+  const auto home = sql::Database::sqlite(folder.players());
+  return replace_file(folder.id(), id + "\n")
+      .and_then([&] { return store::Store::open(folder.chunks(), {.background = false}).map([](auto&&) {}); })
+      .and_then([&] { return sql::Database::create_sqlite(folder.journal()); })
+      .and_then([&] { return Journal::create(*sql::Database::sqlite(folder.journal())); })
+      .and_then([&] { return sql::Database::create_sqlite(folder.players()); })
+      .and_then([&] { return players::Shards::create(*home); })
+      .and_then([&] { return Catalog(home).create(id, settings.terrain); });
+}
+
+class PublishedAccess final : public AdminAccess {
+ public:
+  PublishedAccess(File lock, fs::path file, const std::string& token)
+      : lock_(std::move(lock)), file_(std::move(file)), expected_("Bearer " + token) {}
+  ~PublishedAccess() override {
+    std::error_code ignored;
+    fs::remove(file_, ignored);
+  }
+  bool admits(std::string_view authorization) const override {
+    return authorization.size() == expected_.size() &&
+           sodium_memcmp(authorization.data(), expected_.data(), expected_.size()) == 0;
+  }
+
+ private:
+  File lock_;  // Tells a living server's file from a killed one's.
+  fs::path file_;
+  std::string expected_;
+};
+
+}  // namespace
+
+std::string random_token(std::size_t bytes) {
+  ensure(sodium_init() >= 0, "libsodium starts");
+  Buffer random(bytes);
+  randombytes_buf(random.data(), random.size());
+  std::string hex(2 * bytes + 1, '\0');
+  return sodium_bin2hex(hex.data(), hex.size(), random.data(), random.size());
+}
+
+Result<File> lock_world(const Folder& folder, Opener opener) {
+  if (!World::exists(folder.path)) {
+    return fail(Errc::not_found,
+                fmt::format("there is no world in '{0}' (it has no worldhold.toml); `worldhold new {0}` "
+                            "makes one",
+                            folder.path.string()));
+  }
+  auto file = open_lock_file(folder);
+  if (!file) return file;
+  // A server first claims its own byte, so that commands do not go on taking turns ahead of it.
+  const Result<bool> held = opener == Opener::command
+                                ? (file->locked_elsewhere(server_lock) ? false : file->lock(open_lock, false))
+                                : file->lock(server_lock, false).and_then([&](bool first) {
+                                    return first ? file->lock(open_lock, true) : false;
+                                  });
+  if (!held) return fail(held.error());
+  if (*held) return file;
+  const auto address = AdminAccess::find(folder.path).value_or(std::nullopt);
+  return fail(Errc::conflict, fmt::format("the world '{}' is open in another {}{}", folder.path.string(),
+                                          file->locked_elsewhere(server_lock) ? "server" : "command",
+                                          address ? ", at " + address->url : ""));
+}
+
+Result<Settings> read_settings(const Folder& folder) {
+  const auto text = read_small_file(folder.settings());
+  if (!text) return fail(text.error());
+  const auto settings = parse_settings(*text);
+  return settings ? settings : fail(folder.settings().string(), settings.error());
+}
+
+}  // namespace world
+
+bool World::exists(const std::filesystem::path& folder) {
+  // A folder that may not be looked into counts too, so that the error that follows names the real cause.
+  std::error_code error;
+  return std::filesystem::exists(world::Folder{folder}.settings(), error) || error;
+}
+
+Result<void> World::create(const std::filesystem::path& path, const Settings& settings) {
+  using namespace world;
+  const Folder folder{path};
+  const std::string text = format_settings(settings);
+  if (const auto valid = parse_settings(text); !valid) return fail(valid.error());
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) return file_error("make the folder", path, error.value());
+  // The first look keeps a lock file out of a folder that is not ours.
+  if (auto vacant = check_vacant(folder); !vacant && !fs::exists(folder.lock(), error)) return vacant;
+  auto lock = open_lock_file(folder);
+  if (!lock) return fail(lock.error());
+  return lock->lock(creation_lock, true)
+      .and_then([&](bool) { return check_vacant(folder); })
+      .and_then([&] { return File::open(unfinished_mark(folder), O_WRONLY | O_CREAT); })
+      .and_then([&](const File&) { return create_contents(folder, settings); })
+      .and_then([&] { return replace_file(folder.settings(), text, 0600); })
+      .and_then([&] {
+        fs::remove(unfinished_mark(folder), error);
+        return sync_folder(path).and_then([&] { return sync_folder(path / ".."); });
+      });
+}
+
+Result<std::unique_ptr<AdminAccess>> AdminAccess::publish(const std::filesystem::path& path, std::string_view url) {
+  using namespace world;
+  const Folder folder{path};
+  const std::string token = random_token(32);
+  auto lock = open_lock_file(folder);
+  if (!lock) return fail(lock.error());
+  const auto held = replace_file(folder.admin(), fmt::format("{}\n{}\n", url, token), 0600).and_then([&] {
+    return lock->lock(admin_lock, false);
+  });
+  if (!held) return fail(held.error());
+  return std::make_unique<PublishedAccess>(std::move(*lock), folder.admin(), token);
+}
+
+Result<std::optional<AdminAddress>> AdminAccess::find(const std::filesystem::path& path) {
+  using namespace world;
+  const Folder folder{path};
+  const auto lock = File::open(folder.lock(), O_RDONLY);
+  if (!lock || !lock->locked_elsewhere(admin_lock)) return std::nullopt;
+  const auto text = read_small_file(folder.admin());
+  if (!text) return fail(text.error());
+  const std::size_t url_end = text->find('\n');
+  const std::string rest = text->substr(url_end + 1);
+  return AdminAddress{text->substr(0, url_end), rest.substr(0, rest.find('\n'))};
+}
+
+}  // namespace worldhold

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "file.hpp"
+#include "worldhold/world/world.hpp"
+
+namespace worldhold::world {
+
+/// What a world's folder holds.
+struct Folder {
+  std::filesystem::path settings() const { return path / "worldhold.toml"; }
+  std::filesystem::path id() const { return path / "id"; }
+  std::filesystem::path lock() const { return path / "lock"; }
+  std::filesystem::path admin() const { return path / "admin"; }
+  std::filesystem::path journal() const { return path / "journal.db"; }
+  std::filesystem::path players() const { return path / "players.db"; }
+  std::filesystem::path chunks() const { return path / "chunks"; }
+  std::filesystem::path stages() const { return path / "stages"; }
+
+  std::filesystem::path path;
+};
+
+/// The world is the caller's for as long as the result lives.
+[[nodiscard]] Result<File> lock_world(const Folder& folder, Opener opener);
+[[nodiscard]] Result<Settings> read_settings(const Folder& folder);
+/// From the system's secure source, in hexadecimal.
+std::string random_token(std::size_t bytes);
+
+}  // namespace worldhold::world

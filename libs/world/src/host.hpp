@@ -1,0 +1,42 @@
+#pragma once
+
+#include "storage.hpp"
+#include "worldhold/sim/simulation.hpp"
+
+namespace worldhold::world {
+
+/// Lets the tick and the admin API take turns at the simulation. No turn does I/O.
+class Host {
+ public:
+  Host(Storage& storage, const SimulationOptions& options, const Generator& generator)
+      : storage_(storage), simulation_(options, generator, storage.materials_at_opening()) {}
+
+  /// Delivers the simulation's mail, gives it to `use`, and sends its mail off.
+  template <class Use>
+  auto turn(const Use& use) {
+    const std::lock_guard lock(mutex_);
+    storage_.collect(inbox_);
+    simulation_.receive(inbox_);
+    const Dispatch at_the_end{*this};
+    return use(simulation_);
+  }
+
+  template <class Use>
+  auto look(const Use& use) const {
+    const std::lock_guard lock(mutex_);
+    return use(simulation_);
+  }
+
+ private:
+  struct Dispatch {
+    ~Dispatch() { host.storage_.dispatch(host.simulation_.outbox()); }
+    Host& host;
+  };
+
+  Storage& storage_;
+  mutable std::mutex mutex_;
+  Simulation simulation_;
+  Inbox inbox_;
+};
+
+}  // namespace worldhold::world

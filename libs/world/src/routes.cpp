@@ -1,0 +1,158 @@
+#include "routes.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "json.hpp"
+
+namespace worldhold {
+namespace {
+
+struct ErrorKind {
+  Errc code;
+  std::string_view name;
+  int status;
+};
+
+constexpr ErrorKind error_kinds[] = {
+    {Errc::io, "io", 500},
+    {Errc::invalid_argument, "invalid_argument", 400},
+    {Errc::not_found, "not_found", 404},
+    {Errc::denied, "denied", 403},
+    {Errc::conflict, "conflict", 409},
+    {Errc::corrupt, "corrupt", 500},
+    {Errc::too_new, "too_new", 500},
+    {Errc::too_large, "too_large", 413},
+    {Errc::disk_full, "disk_full", 507},
+    {Errc::unavailable, "unavailable", 503},
+};
+
+template <class Matches>
+const ErrorKind& error_kind(const Matches& matches) {
+  const auto* found = std::find_if(std::begin(error_kinds), std::end(error_kinds), matches);
+  return found == std::end(error_kinds) ? error_kinds[0] : *found;
+}
+
+}  // namespace
+
+AdminResponse error_response(const Error& error) {
+  const ErrorKind& kind = error_kind([&](const ErrorKind& each) { return each.code == error.code; });
+  AdminResponse response = world::json_reply({{"error", error.message}, {"code", kind.name}});
+  response.status = kind.status;
+  return response;
+}
+
+Result<std::string> body_of(AdminResponse response) {
+  if (response.status == 200) return std::move(response.body);
+  const auto body = world::Json::parse(response.body, nullptr, false);
+  if (!body.is_object() || !body.contains("error") || !body["error"].is_string()) {
+    return fail(Errc::io, fmt::format("the server answered {}: {:.200}", response.status, response.body));
+  }
+  const auto named = [&](const ErrorKind& each) { return body.contains("code") && body["code"] == each.name; };
+  return fail(error_kind(named).code, body["error"].get<std::string>());
+}
+
+namespace world {
+namespace {
+
+Reply get_world(const Services& world, const AdminRequest&) {
+  const TerrainSettings& terrain = world.settings.terrain;
+  const VoxelPos spawn = world.settings.spawn.value_or(world.generator.spawn());
+  const WorldStatus status = status_of(world);
+  const store::Stats stored = world.databases.store.stats();
+  return json_reply({
+      {"terrain", name_of(terrain.kind)},
+      {"terrain_seed", std::to_string(static_cast<std::int64_t>(terrain.seed))},
+      {"terrain_version", terrain.version},
+      {"spawn", Json::array({spawn.x, spawn.y, spawn.z})},
+      {"online", status.avatars},
+      {"problem", status.problem},
+      {"journal_position", status.committed},
+      {"chunk_bytes", stored.live_bytes},
+  });
+}
+
+Reply get_check(const Services& world, const AdminRequest&) {
+  const store::Report report = check_world(world);
+  return json_reply({{"sound_chunks", report.sound_chunks},
+                     {"damaged_chunks", report.damaged_chunks.size()},
+                     {"faults", report.faults}});
+}
+
+struct Route {
+  std::string_view method, path;
+  Reply (*handle)(const Services&, const AdminRequest&);
+};
+
+constexpr Route routes[] = {
+    {"GET", "/admin/world", get_world},
+    {"GET", "/admin/check", get_check},
+    {"GET", "/admin/materials", get_materials},
+    {"GET", "/admin/chunks", get_chunks},
+    {"POST", "/admin/chunks/read", post_chunks_read},
+    {"POST", "/admin/fill", post_fill},
+    {"POST", "/admin/stages", post_stage},
+    {"DELETE", "/admin/stages", delete_stage},
+    {"POST", "/admin/stages/patches", post_patches},
+    {"POST", "/admin/stages/publish", post_publish},
+};
+
+}  // namespace
+
+AdminResponse route(const Services& world, const AdminRequest& request) {
+  if (request.body.size() > admin_body_bytes_max)
+    return error_response({Errc::too_large, "a request takes 64 MB at most"});
+  for (const Route& route : routes) {
+    if (route.method != request.method || route.path != request.path) continue;
+    Reply reply = route.handle(world, request);
+    return reply ? std::move(*reply) : error_response(reply.error());
+  }
+  return error_response(
+      {Errc::not_found, fmt::format("the admin API has no {:.10} {:.100}", request.method, request.path)});
+}
+
+WorldStatus status_of(const Services& world) {
+  const SimulationStats stats = world.host.look([](const Simulation& simulation) { return simulation.stats(); });
+  const Progress progress = world.storage.progress();
+  // The simulation alone can tell that a commit is overdue; of anything else, storage has the later news.
+  const bool overdue = progress.refusing == Refusal::none && stats.refusing == Refusal::storage_behind;
+  WorldStatus status{overdue ? stats.refusing : progress.refusing,
+                     world.storage.problem(),
+                     stats.avatars,
+                     stats.resident_chunks,
+                     progress.committed,
+                     progress.chunks_stored,
+                     stats.requests_saved,
+                     stats.requests_refused};
+  if (status.refusing != Refusal::none && status.problem.empty()) status.problem = describe(status.refusing);
+  return status;
+}
+
+Result<std::string> parameter(const AdminRequest& request, const std::string& name) {
+  const auto found = request.query.find(name);
+  if (found == request.query.end())
+    return fail(Errc::invalid_argument, fmt::format("the parameter '{}' is missing", name));
+  return found->second;
+}
+
+Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::string& name) {
+  return parameter(request, name).and_then([&](const std::string& text) -> Result<std::uint64_t> {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error == std::errc() && end == text.data() + text.size() && number <= INT64_MAX) return number;
+    return fail(Errc::invalid_argument,
+                fmt::format("'{}' takes a whole number from 0 to {}, not '{:.40}'", name, INT64_MAX, text));
+  });
+}
+
+AdminResponse binary_reply(const Buffer& bytes) {
+  return {200, "application/octet-stream", std::string(text_of(bytes))};
+}
+
+AdminResponse json_reply(const Json& body) {
+  return {.body = body.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+}  // namespace world
+}  // namespace worldhold

@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include "routes.hpp"
+#include "worldhold/voxel/voxel_data.hpp"
+#include "worldhold/world/positions.hpp"
+
+namespace worldhold::world {
+namespace {
+
+constexpr std::size_t reply_bytes_goal = 4 << 20;
+
+std::size_t material_count(const Services& world) {
+  return world.host.look([](const Simulation& simulation) { return simulation.materials().size(); });
+}
+
+Result<void> check_record(Bytes bytes, std::size_t materials, Overlays& overlays) {
+  const auto record = parse_record(bytes);
+  if (!record) return fail(record.error());
+  if (const auto data = decode_voxel_data(record->data); !data) return fail(data.error());
+  return overlays.touched(*record).and_then([&](const DenseChunk* voxels) -> Result<void> {
+    MaterialId needed = 0;  // as_generated wraps around to 0.
+    for (const MaterialId id : *voxels) needed = std::max(needed, static_cast<MaterialId>(id + 1));
+    if (needed <= materials) return {};
+    return fail(Errc::corrupt, fmt::format("it holds material {}, which the world does not have", needed - 1));
+  });
+}
+
+}  // namespace
+
+Reply get_materials(const Services& world, const AdminRequest& request) {
+  return number_parameter(request, "from").map([&](std::uint64_t from) {
+    Buffer bytes;
+    ByteWriter writer(bytes);
+    world.host.look([&](const Simulation& simulation) {
+      const std::vector<Material>& all = simulation.materials().all();
+      for (std::size_t id = from; id < all.size(); ++id) write_material(writer, all[id]);
+    });
+    return binary_reply(bytes);
+  });
+}
+
+Reply get_chunks(const Services& world, const AdminRequest& request) {
+  return parameter(request, "box")
+      .and_then(parse_box)
+      .and_then([&](const VoxelBox& box) { return world.storage.chunks().list(chunks_of(box)); })
+      .map([](const std::vector<ChunkPos>& chunks) {
+        Buffer bytes;
+        ByteWriter writer(bytes);
+        for (const ChunkPos pos : chunks) write_pos(writer, pos);
+        return binary_reply(bytes);
+      });
+}
+
+Reply post_chunks_read(const Services& world, const AdminRequest& request) {
+  std::vector<ChunkPos> chunks;
+  for (ByteReader reader(bytes_of(request.body)); !reader.finished();) {
+    chunks.push_back(read_pos<ChunkPos>(reader));
+    if (!reader.ok()) return fail(Errc::invalid_argument, "a chunk's position is cut short, or lies outside the world");
+  }
+  Buffer bytes(sizeof(std::uint32_t));
+  const auto append = [&](Bytes record) {
+    ByteWriter(bytes).sized(record);
+    return bytes.size() < reply_bytes_goal;
+  };
+  return world.storage.chunks().read(chunks, append).map([&] {
+    save(bytes.data(), static_cast<std::uint32_t>(material_count(world)));
+    return binary_reply(bytes);
+  });
+}
+
+store::Report check_world(const Services& world) {
+  const Result<void> written = world.storage.write_chunks();
+  store::Report report = world.databases.store.check();
+  const auto note = [&](const Result<void>& result) {
+    if (!result) report.faults.push_back(result.error().message);
+  };
+  note(written);
+
+  const store::Snapshot snapshot = world.databases.store.snapshot();
+  const std::size_t materials = material_count(world);
+  Overlays overlays(world.generator);
+  const auto visited = snapshot.values(store::everywhere, [&](ChunkPos pos, Bytes bytes) {
+    if (const auto sound = check_record(bytes, materials, overlays); !sound) {
+      note(chunk_error(pos, sound.error()));
+      report.damaged_chunks.push_back(pos);
+      --report.sound_chunks;
+    }
+    return true;
+  });
+  if (report.faults.empty()) note(visited);
+
+  note(world.databases.journal->check());
+  note(world.databases.journal_database->check());
+  note(world.databases.home->check());
+  return report;
+}
+
+}  // namespace worldhold::world

@@ -1,0 +1,189 @@
+#include "worldhold/world/settings.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <functional>
+#include <sstream>
+
+#include "spelling.hpp"
+
+namespace worldhold {
+namespace {
+
+constexpr std::int64_t settings_format = 1;
+
+/// One setting, tied to its field in some Settings.
+struct Setting {
+  std::string_view name, comment;
+  /// An error says what was expected.
+  std::function<Result<void>(const toml::node&)> read;
+  std::string written;
+  bool pinned = false;  // Written even where it has its default value.
+};
+
+tl::unexpected<Error> expected(const std::string& what) { return fail(Errc::invalid_argument, "takes " + what); }
+
+std::string toml_string(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+template <class Number>
+Setting whole(std::string_view name, Number& field, std::int64_t least, std::int64_t most, std::string_view comment) {
+  const auto read = [&field, least, most](const toml::node& node) -> Result<void> {
+    const auto value = node.value_exact<std::int64_t>();
+    if (!value || *value < least || *value > most)
+      return expected(fmt::format("a whole number from {} to {}", least, most));
+    field = static_cast<Number>(*value);
+    return {};
+  };
+  return {name, comment, read, std::to_string(static_cast<std::int64_t>(field))};
+}
+
+template <class T>
+Setting exact(std::string_view name, T& field, std::string written, const char* kind, std::string_view comment) {
+  const auto read = [&field, kind](const toml::node& node) -> Result<void> {
+    const auto value = node.value_exact<T>();
+    if (!value) return expected(kind);
+    field = *value;
+    return {};
+  };
+  return {name, comment, read, std::move(written)};
+}
+
+Setting text(std::string_view name, std::string& field, std::string_view comment) {
+  return exact(name, field, toml_string(field), "text in quotes", comment);
+}
+
+Setting yes_or_no(std::string_view name, bool& field, std::string_view comment) {
+  return exact(name, field, field ? "true" : "false", "true or false", comment);
+}
+
+template <class Enum>
+Setting choice(std::string_view name, Enum& field, std::vector<std::string> names, std::string_view comment) {
+  const auto read = [&field, names](const toml::node& node) -> Result<void> {
+    const auto found = std::find(names.begin(), names.end(), world::lower_case(node.value_or(std::string())));
+    if (found == names.end()) return expected(fmt::format("one of \"{}\"", fmt::join(names, "\", \"")));
+    field = static_cast<Enum>(found - names.begin());
+    return {};
+  };
+  return {name, comment, read, toml_string(names[static_cast<std::size_t>(field)])};
+}
+
+Setting texts(std::string_view name, std::vector<std::string>& field, std::string_view comment) {
+  const auto read = [&field](const toml::node& node) -> Result<void> {
+    const toml::array* list = node.as_array();
+    if (list == nullptr || !(list->empty() || list->is_homogeneous<std::string>())) {
+      return expected(R"(a list of texts, such as ["a", "b"])");
+    }
+    for (const toml::node& entry : *list) field.push_back(entry.value_or(std::string()));
+    return {};
+  };
+  std::vector<std::string> quoted(field.size());
+  std::transform(field.begin(), field.end(), quoted.begin(), toml_string);
+  return {name, comment, read, fmt::format("[{}]", fmt::join(quoted, ", "))};
+}
+
+Setting position(std::string_view name, std::optional<VoxelPos>& field, std::string_view comment) {
+  const auto read = [&field](const toml::node& node) -> Result<void> {
+    const toml::array* list = node.as_array();
+    if (list != nullptr && list->empty()) return {};
+    if (list != nullptr && list->size() == 3) {
+      const auto axis = [&](std::size_t i) { return (*list)[i].value<std::int32_t>().value_or(world_limit); };
+      field = {axis(0), axis(1), axis(2)};
+      if (in_world(*field)) return {};
+    }
+    return expected("a position inside the world, such as [0, 20, 0]");
+  };
+  return {name, comment, read, field ? fmt::format("[{}, {}, {}]", field->x, field->y, field->z) : "[]"};
+}
+
+Setting pinned(Setting setting) {
+  setting.pinned = true;
+  return setting;
+}
+
+std::vector<Setting> settings_of(Settings& s) {
+  return {
+      pinned(choice("terrain", s.terrain.kind, {"hills", "flat", "empty"},
+                    "The untouched land. Edits lie on top of it, so these three cannot change once there are any.")),
+      pinned(whole("terrain_seed", s.terrain.seed, INT64_MIN, INT64_MAX, "")),
+      pinned(whole("terrain_version", s.terrain.version, 1, UINT16_MAX, "")),
+      position("spawn", s.spawn, "Where newcomers start, as [X, Y, Z]. Empty: on open ground near the origin."),
+      text("listen", s.listen, "HOST:PORT for UDP, HTTP and WebSocket. 0.0.0.0 opens the server to the network."),
+      text("public_address", s.public_address, "HOST:PORT as clients reach the server, where that is another."),
+      texts("allowed_origins", s.allowed_origins, "Other web sites whose pages may connect."),
+      choice("guests", s.guests, {"off", "loopback", "anywhere"},
+             R"(Who may join with only a name: "off", "anywhere", or "loopback", which is while listening on that.)"),
+      whole("players_max", s.players_max, 1, 500'000, "Players online at once."),
+      whole("entity_view_metres", s.entity_view_metres, 16, 512, "How far a player sees other players."),
+      whole("terrain_view_metres", s.terrain_view_metres, 32, 1024, "How far a player is sent edits."),
+      whole("client_bytes_per_second", s.client_bytes_per_second, 4'000, 1'000'000,
+            "What each client is sent of other players. With less, distant ones are updated less often."),
+      whole("ticks_per_second", s.motion.ticks_per_second, 10, 60, "Steps of the simulation."),
+      yes_or_no("flight", s.motion.flight, "Whether players may fly."),
+      whole("reach_metres", s.limits.reach_metres, 1, 1024, "How far from the eye a player may edit."),
+      whole("edits_per_second", s.limits.edits_per_second, 1, 10'000,
+            "How fast one player may edit, and how much at once."),
+      whole("edit_burst", s.limits.edit_burst, 1, 10'000, ""),
+      whole("spawn_offset_metres", s.limits.spawn_offset_metres, 0, 1'000'000,
+            "How far from the spawn, along each axis, a newcomer may ask to start."),
+  };
+}
+
+Result<void> check_settings_format(const toml::table& table) {
+  const auto format = table["format"].value_exact<std::int64_t>();
+  if (format == settings_format) return {};
+  if (format > settings_format) {
+    return fail(Errc::too_new, fmt::format("it has format {}, but this version reads up to {}: upgrade Worldhold",
+                                           *format, settings_format));
+  }
+  return fail(Errc::invalid_argument, fmt::format("it lacks the line `format = {}`", settings_format));
+}
+
+}  // namespace
+
+Result<Settings> parse_settings(std::string_view toml) try {
+  const toml::table table = toml::parse(toml);
+  if (const auto known = check_settings_format(table); !known) return fail(known.error());
+  Settings settings;
+  const std::vector<Setting> all = settings_of(settings);
+  std::vector<std::string_view> names(all.size());
+  std::transform(all.begin(), all.end(), names.begin(), [](const Setting& setting) { return setting.name; });
+  for (const auto& [key, node] : table) {
+    if (key == "format") continue;
+    const auto found = std::find(names.begin(), names.end(), key.str());
+    const Result<void> read = found != names.end()
+                                  ? all[found - names.begin()].read(node)
+                                  : fail(Errc::invalid_argument, fmt::format("is not a setting; the nearest is '{}'",
+                                                                             world::nearest_name(key.str(), names)));
+    if (!read) {
+      return fail(Errc::invalid_argument,
+                  fmt::format("line {}: '{}' {}", key.source().begin.line, key.str(), read.error().message));
+    }
+  }
+  return Generator::create(settings.terrain).map([&](const Generator&) { return settings; });
+} catch (const toml::parse_error& error) {
+  return fail(Errc::invalid_argument, fmt::format("line {}: {}", error.source().begin.line, error.description()));
+}
+
+std::string format_settings(const Settings& settings) {
+  Settings given = settings;
+  Settings defaults;
+  const std::vector<Setting> all = settings_of(given);
+  const std::vector<Setting> usual = settings_of(defaults);
+  std::string out = fmt::format(
+      "# The settings of a Worldhold world, read when it is opened. A line that is commented out shows the default.\n"
+      "format = {}\n",
+      settings_format);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!all[i].comment.empty()) out += fmt::format("\n# {}\n", all[i].comment);
+    const bool live = all[i].pinned || all[i].written != usual[i].written;
+    out += fmt::format("{}{} = {}\n", live ? "" : "#", all[i].name, all[i].written);
+  }
+  return out;
+}
+
+}  // namespace worldhold

@@ -1,0 +1,161 @@
+#include "storage.hpp"
+
+#include <fmt/core.h>
+
+namespace worldhold::world {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Long enough that a busy chunk or player is written once for many changes.
+constexpr auto projection_pause = 2s;
+constexpr auto journal_retry_pause = 250ms;
+constexpr std::size_t backlog_bytes_max = std::size_t{128} << 20;
+constexpr JournalPosition manual_trim_records = 32;
+
+}  // namespace
+
+Result<void> Health::note(Result<void> result, std::string_view activity, const Environment& environment) {
+  const std::string problem = result ? "" : fmt::format("cannot save {}: {}", activity, result.error().message);
+  Refusal refusal = Refusal::none;
+  if (!result) refusal = result.error().code == Errc::disk_full ? Refusal::disk_full : Refusal::storage_failing;
+  std::unique_lock lock(mutex_);
+  problem_ = problem;
+  const bool changed = refusal_.exchange(refusal) != refusal;
+  lock.unlock();
+  if (changed) environment.log(result ? fmt::format("saving {} again", activity) : problem);
+  return result;
+}
+
+std::string Health::problem() const {
+  const std::lock_guard lock(mutex_);
+  return problem_;
+}
+
+Storage::Workers::Workers(Storage& storage)
+    : journal("journal", journal_retry_pause, [&storage] { storage.commit(); }),
+      chunk_loader("chunk loader", 1h, [&storage] { storage.loader_->load(); }),
+      player_loader("player loader", 1h, [&storage] { storage.load_players(); }),
+      chunk_writer("chunk writer", projection_pause,
+                   [&storage] {
+                     storage.write_chunks();
+                     storage.stages_.drop_abandoned();
+                   }),
+      player_writer("player writer", projection_pause, [&storage] {
+        // A trim that fails is tried again next time, and nothing waits for it.
+        if (storage.write_players()) storage.trim(1);
+      }) {}
+
+Storage::Storage(const Folder& folder, Databases& databases, const Generator& generator, Environment& environment)
+    : databases_(databases),
+      journal_(*databases.journal),
+      environment_(environment),
+      run_(static_cast<std::uint32_t>(environment.random() % UINT32_MAX) + 1),
+      stages_(folder.stages(), environment),
+      chunks_(databases.store, databases.catalog, stages_, generator, environment, run_),
+      players_(*databases.shards, databases.players_position) {}
+
+Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, Databases& databases,
+                                                  const Generator& generator, Environment& environment) {
+  auto storage = std::make_unique<Storage>(folder, databases, generator, environment);
+  const Progress before = storage->progress();
+  auto materials = storage->journal_
+                       .replay([self = storage.get()](const auto& records) {
+                         self->chunks_.add(records);
+                         self->players_.add(records);
+                       })
+                       .and_then([&] { return storage->catch_up(); })
+                       .and_then([&] { return databases.catalog.materials(); });
+  if (!materials) return fail(materials.error());
+  if (const auto behind = before.committed - std::min(before.chunks_stored, before.players_stored); behind > 0) {
+    environment.log(fmt::format("recovered {} records from the journal", behind));
+  }
+  storage->materials_ = std::move(*materials);
+  storage->loader_.emplace(databases.store, generator, storage->materials_, environment);
+  if (environment.threaded()) storage->workers_ = std::make_unique<Workers>(*storage);
+  return storage;
+}
+
+Progress Storage::progress() const {
+  Progress progress{journal_.committed(), chunks_.position(), players_.position()};
+  if (journal_.waiting_bytes() + std::max(chunks_.waiting_bytes(), players_.waiting_bytes()) > backlog_bytes_max) {
+    progress.refusing = Refusal::storage_behind;
+  }
+  for (const Health* health : {&player_health_, &chunk_health_, &journal_health_}) {
+    if (const Refusal refusal = health->refusal(); refusal != Refusal::none) progress.refusing = refusal;
+  }
+  progress.fenced = journal_.fenced();
+  progress.time_ms = environment_.time_ms();
+  return progress;
+}
+
+std::string Storage::problem() const {
+  for (const Health* health : {&journal_health_, &chunk_health_, &player_health_}) {
+    if (std::string problem = health->problem(); !problem.empty()) return problem;
+  }
+  return {};
+}
+
+void Storage::collect(Inbox& inbox) {
+  inbox.progress = progress();
+  loader_->answers.collect(inbox.chunks);
+  loaded_avatars_.collect(inbox.avatars);
+}
+
+void Storage::dispatch(Outbox& outbox) {
+  loader_->new_materials.post(outbox.new_materials);
+  const bool records = !outbox.records.empty();
+  if (records) journal_.append(outbox.records);
+  players_.save(outbox.saves);
+  const bool chunks = loader_->requests.post(outbox.chunks);
+  const bool avatars = avatar_requests_.post(outbox.avatars);
+  if (!workers_) return;
+  if (records) workers_->journal.wake();
+  if (chunks) workers_->chunk_loader.wake();
+  if (avatars) workers_->player_loader.wake();
+}
+
+Result<void> Storage::commit() { return journal_health_.note(journal_.commit(), "the journal", environment_); }
+Result<void> Storage::write_chunks() { return chunk_health_.note(chunks_.write(), "chunks", environment_); }
+Result<void> Storage::write_players() { return player_health_.note(players_.write(), "players", environment_); }
+
+void Storage::load_players() {
+  std::vector<AvatarRequest> requests;
+  avatar_requests_.collect(requests);
+  if (requests.empty()) return;
+  std::vector<LoadedAvatar> avatars = players_.load(requests);
+  loaded_avatars_.post(avatars);
+}
+
+Result<void> Storage::trim(JournalPosition records_min) {
+  // A projection can be a moment ahead of committed(), since it hears of a commit first.
+  const JournalPosition reached = std::min({chunks_.position(), players_.position(), journal_.committed()});
+  return reached < journal_.trimmed() + records_min ? Result<void>() : journal_.trim(reached);
+}
+
+void Storage::pump() {
+  commit();
+  write_chunks();
+  write_players();
+  trim(manual_trim_records);
+  loader_->load();
+  load_players();
+  while (databases_.store.maintain().value_or(false)) {
+  }
+}
+
+Result<void> Storage::catch_up() {
+  // Each is tried whatever became of the others, so that as much as possible is saved.
+  for (const Result<void>& step : {journal_.commit(), chunks_.write(), players_.write()}) {
+    if (!step) return step;
+  }
+  stages_.remove_all();
+  return trim(1);
+}
+
+Result<void> Storage::close() {
+  workers_.reset();
+  return catch_up();
+}
+
+}  // namespace worldhold::world

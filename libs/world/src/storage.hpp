@@ -1,0 +1,81 @@
+#pragma once
+
+#include "chunk_loader.hpp"
+#include "chunk_projection.hpp"
+#include "databases.hpp"
+#include "worker.hpp"
+#include "worldhold/players/projection.hpp"
+
+namespace worldhold::world {
+
+/// How one kind of writing last went. Any thread may call it.
+class Health {
+ public:
+  /// Passes `result` on, and logs each change.
+  Result<void> note(Result<void> result, std::string_view activity, const Environment& environment);
+  Refusal refusal() const { return refusal_; }
+  std::string problem() const;
+
+ private:
+  std::atomic<Refusal> refusal_ = Refusal::none;
+  mutable std::mutex mutex_;
+  std::string problem_;
+};
+
+/// Serves the simulation's mail: the journal, the projections and the loaders, each on a thread of its own.
+/// Any thread may also take one of their steps itself, which is how a command, a manual world and the admin API work.
+class Storage {
+ public:
+  /// Replays the journal into the projections.
+  [[nodiscard]] static Result<std::unique_ptr<Storage>> recover(const Folder& folder, Databases& databases,
+                                                                const Generator& generator, Environment& environment);
+
+  // These two never wait for a disk.
+  void collect(Inbox& inbox);
+  void dispatch(Outbox& outbox);
+
+  Result<void> commit();
+  Result<void> write_chunks();
+  Result<void> write_players();
+  void load_players();
+  /// Takes every step once.
+  void pump();
+  /// Ends the threads, and leaves nothing to replay.
+  [[nodiscard]] Result<void> close();
+
+  Progress progress() const;
+  /// The cause of Progress::refusing.
+  std::string problem() const;
+  std::uint32_t run() const { return run_; }
+  const MaterialTable& materials_at_opening() const { return materials_; }
+  Stages& stages() { return stages_; }
+  ChunkProjection& chunks() { return chunks_; }
+
+  Storage(const Folder& folder, Databases& databases, const Generator& generator, Environment& environment);
+
+ private:
+  struct Workers {
+    explicit Workers(Storage& storage);
+    Worker journal, chunk_loader, player_loader, chunk_writer, player_writer;
+  };
+
+  [[nodiscard]] Result<void> catch_up();
+  /// Unless fewer than `records_min` could go.
+  Result<void> trim(JournalPosition records_min);
+
+  Databases& databases_;
+  Journal& journal_;
+  Environment& environment_;
+  const std::uint32_t run_;
+  MaterialTable materials_;
+  Stages stages_;
+  ChunkProjection chunks_;
+  players::Projection players_;
+  std::optional<ChunkLoader> loader_;
+  Mailbox<AvatarRequest> avatar_requests_;
+  Mailbox<LoadedAvatar> loaded_avatars_;
+  Health journal_health_, chunk_health_, player_health_;
+  std::unique_ptr<Workers> workers_;  // Last, so that they end first.
+};
+
+}  // namespace worldhold::world

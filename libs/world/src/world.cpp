@@ -1,0 +1,119 @@
+#include "worldhold/world/world.hpp"
+
+#include "routes.hpp"
+
+namespace worldhold {
+
+struct World::Parts {
+  Parts(world::Folder world_folder, world::File held_lock, Settings world_settings, world::Databases opened,
+        OpenOptions options)
+      : folder(std::move(world_folder)),
+        lock(std::move(held_lock)),
+        settings(std::move(world_settings)),
+        environment(std::move(options)),
+        databases(std::move(opened)) {}
+
+  Result<void> start() {
+    environment.stir(databases.journal->epoch());
+    return world::Storage::recover(folder, databases, generator, environment).map([&](auto recovered) {
+      storage = std::move(recovered);
+      const SimulationOptions options{.motion = settings.motion,
+                                      .limits = settings.limits,
+                                      .players_max = settings.players_max,
+                                      .spawn = spawn,
+                                      .spawn_is_set = settings.spawn.has_value(),
+                                      .run = storage->run(),
+                                      .generation = databases.journal->epoch(),
+                                      .last_record = databases.journal->committed()};
+      host.emplace(*storage, options, generator);
+    });
+  }
+
+  world::Services services() {
+    return {folder, settings, generator, environment, databases, *storage, *host, accounts};
+  }
+
+  const world::Folder folder;
+  const world::File lock;
+  const Settings settings;
+  const Generator generator = Generator::create(settings.terrain).value();
+  const VoxelPos spawn = settings.spawn.value_or(generator.spawn());
+  world::Environment environment;
+  world::Databases databases;
+  players::Accounts accounts{*databases.shards,
+                             {[this] { return environment.time_ms(); }, [this] { return environment.random(); }}};
+  std::unique_ptr<world::Storage> storage;
+  std::optional<world::Host> host;
+};
+
+World::World(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+World::~World() = default;
+
+Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, OpenOptions options) {
+  const world::Folder folder{path};
+  auto lock = world::lock_world(folder, options.opener);
+  if (!lock) return fail(lock.error());
+  auto settings = world::read_settings(folder);
+  if (!settings) return fail(settings.error());
+  auto databases = world::Databases::open(folder, *settings, !options.manual_seed);
+  if (!databases) return fail(databases.error());
+  auto parts = std::make_unique<Parts>(folder, std::move(*lock), std::move(*settings), std::move(*databases),
+                                       std::move(options));
+  return parts->start().map([&] { return std::unique_ptr<World>(new World(std::move(parts))); });
+}
+
+const Settings& World::settings() const { return parts_->settings; }
+const Generator& World::generator() const { return parts_->generator; }
+VoxelPos World::spawn() const { return parts_->spawn; }
+const MaterialTable& World::materials_at_opening() const { return parts_->storage->materials_at_opening(); }
+
+void World::tick(Commands& commands, Frame& frame) {
+  parts_->environment.pass(1000 / parts_->settings.motion.ticks_per_second);
+  parts_->host->turn([&](Simulation& simulation) { simulation.tick(commands, frame); });
+}
+
+void World::pump() {
+  if (parts_->environment.manual()) parts_->storage->pump();
+}
+
+Result<Identity> World::sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn) {
+  auto identity = check_spawn_offset(first_spawn, parts_->settings.limits).and_then([&] {
+    return parts_->accounts.sign_in_guest(name, secret);
+  });
+  if (identity) identity->first_spawn = first_spawn;
+  return identity;
+}
+
+Result<std::optional<Buffer>> World::read_chunk(ChunkPos pos) const {
+  Buffer bytes;
+  if (!in_world(pos)) return std::nullopt;
+  return world::read_record(parts_->databases.store, pos, bytes).map([&](const std::optional<ChunkRecord>& record) {
+    return record ? std::optional(std::move(bytes)) : std::nullopt;
+  });
+}
+
+Result<std::vector<ListedChunk>> World::list_chunks(const ChunkBox& box) const {
+  constexpr ChunkVersion unreadable{0, 1};
+  const store::Store& store = parts_->databases.store;
+  std::vector<ListedChunk> chunks;
+  Buffer bytes;
+  const auto add = [&](ChunkPos pos) {
+    const auto record = world::read_record(store, pos, bytes);
+    chunks.push_back({pos, record && *record ? (*record)->version : unreadable});
+    return true;
+  };
+  return store.keys(box, add).map([&] { return std::move(chunks); });
+}
+
+AdminResponse World::admin(const AdminRequest& request) { return world::route(parts_->services(), request); }
+
+WorldStatus World::status() const { return world::status_of(parts_->services()); }
+
+Result<void> World::close() {
+  parts_->host->turn([](Simulation& simulation) { simulation.save_avatars(); });
+  auto closed = parts_->storage->close();
+  parts_.reset();
+  return closed;
+}
+
+}  // namespace worldhold
