@@ -83,6 +83,17 @@ TEST(Codec, NoiseGrowsLittleBeyondItsEntropy) {
   EXPECT_LT(bytes.size(), chunk_volume / 2 * 1.15);
 }
 
+TEST(Codec, AMachineThatRepeatsCostsLittleMoreThanOneOfItsParts) {
+  const auto machine = [](int layers, int rows) {
+    DenseChunk voxels = filled(materials::air);
+    VoxelBox{{}, {31, layers - 1, rows - 1}}.for_each([&](VoxelPos p) {
+      voxels[index_in_chunk(p)] = mix_bits(hash_bits(VoxelPos{p.x, p.y % 3, p.z % 5})) % 12;
+    });
+    return encoded(voxels).size();
+  };
+  EXPECT_LT(machine(32, 32), machine(3, 5) * 3 / 2);
+}
+
 TEST(Codec, AppendsToWhatTheBufferHolds) {
   for (const std::uint64_t seed : testing::seeds(30)) {
     Buffer bytes{0xff, 0xff};

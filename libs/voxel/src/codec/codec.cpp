@@ -1,5 +1,7 @@
 #include "worldhold/voxel/codec.hpp"
 
+#include <utility>
+
 #include "forms.hpp"
 
 namespace worldhold {
@@ -12,8 +14,8 @@ enum class Form : std::uint8_t { uniform, sparse, modelled };
 constexpr int voxels_format = 1;
 constexpr int form_mask = 3;
 
-/// The range coder never beats a list this short, so it is not tried.
-constexpr std::size_t sparse_bytes_unbeaten = 16;
+/// The range coder could save only a few bytes on a list this short, so it is not tried.
+constexpr std::size_t short_list_bytes = 16;
 
 struct Parts {
   Form form;
@@ -29,8 +31,11 @@ void write_head(Form form, const Palette& palette, Buffer& out) {
   ByteWriter writer(out);
   writer.fixed(first_byte(form));
   if (form != Form::uniform) writer.varint(palette.size() - 2);
-  // Adding one wraps as_generated round to 0, where it takes one byte.
-  for (const MaterialId material : palette) writer.varint(static_cast<MaterialId>(material + 1));
+  // Ids are given out as materials first appear, so a palette's neighbours tend to be close.
+  MaterialId previous = 0;
+  for (const MaterialId material : palette) {
+    writer.zigzag(static_cast<std::int16_t>(material - std::exchange(previous, material)));
+  }
 }
 
 Result<Parts> split_voxels(Bytes encoded) {
@@ -42,7 +47,10 @@ Result<Parts> split_voxels(Bytes encoded) {
   if (first < first_byte(Form::uniform) || first > first_byte(Form::modelled)) return damaged_voxels();
   Parts parts{static_cast<Form>(first & form_mask)};
   parts.palette.resize(parts.form == Form::uniform ? 1 : static_cast<std::size_t>(reader.varint(chunk_volume - 2)) + 2);
-  for (MaterialId& material : parts.palette) material = static_cast<MaterialId>(reader.varint(UINT16_MAX) - 1);
+  MaterialId previous = 0;
+  for (MaterialId& material : parts.palette) {
+    material = previous = static_cast<MaterialId>(previous + from_zigzag(reader.varint(UINT16_MAX)));
+  }
   parts.body = reader.rest();
   if (!reader.ok() || parts.body.empty() != (parts.form == Form::uniform)) return damaged_voxels();
   return parts;
@@ -56,7 +64,7 @@ void encode_voxels(const DenseChunk& voxels, Buffer& out) {
   const std::size_t start = out.size();
   write_head(Form::sparse, survey.palette, out);
   const std::size_t body = out.size();
-  if (codec::encode_sparse(survey, sparse_bytes_unbeaten, out)) return;
+  if (codec::encode_sparse(survey, short_list_bytes, out)) return;
 
   out.resize(body);
   codec::encode_modelled(survey, out);

@@ -9,23 +9,38 @@
 // true value, which the decoder ignores, and returns it.
 namespace worldhold::codec {
 
+/// A chance has settled once it has seen this many answers.
+inline constexpr int count_max = 30;
+
+template <class Formula>
+constexpr std::array<std::uint16_t, count_max + 1> by_count(Formula formula) {
+  std::array<std::uint16_t, count_max + 1> table{};
+  for (int n = 0; n <= count_max; ++n) table[n] = static_cast<std::uint16_t>(formula(n));
+  return table;
+}
+
 /// The learned chance that a question's answer is no. It moves fast at first, and then settles.
 struct Chance {
-  static constexpr int count_max = 60;
-
-  std::uint16_t no = 1 << 15;  // Of 65,536, and never 0.
-  std::uint16_t count = 0;
+  /// A first opinion: the odds of yes are 2^`support` to 4.
+  static constexpr Chance leaning(int support) {
+    return {static_cast<std::uint16_t>((4 << 16) / (4 + (1 << support))), 2};
+  }
 
   void learn(bool yes) {
-    static constexpr auto rates = [] {
-      std::array<std::uint16_t, count_max + 1> all{};
-      for (int i = 0; i <= count_max; ++i) all[i] = static_cast<std::uint16_t>(131072 / (2 * i + 3));
-      return all;
-    }();
+    static constexpr auto rates = by_count([](int n) { return (2 << 16) / (2 * n + 3); });
     const std::uint32_t rate = rates[count];
     no = static_cast<std::uint16_t>(yes ? no - (no * rate >> 16) : no + ((65535U - no) * rate >> 16));
     count += count < count_max ? 1 : 0;
   }
+
+  /// This chance, drawn towards `other` as if that had been seen twice.
+  std::uint32_t no_beside(const Chance& other) const {
+    static constexpr auto shares = by_count([](int n) { return (2 << 12) / (n + 2); });
+    return no + ((other.no - no) * shares[count] >> 12);
+  }
+
+  std::uint16_t no = 1 << 15;  // Of 65,536, and never 0.
+  std::uint16_t count = 0;
 };
 
 inline constexpr std::uint32_t range_least = 1 << 24;
@@ -36,9 +51,9 @@ class RangeEncoder {
 
   explicit RangeEncoder(Buffer& out) : out_(&out) {}
 
-  bool answer(std::uint32_t chance_of_no, bool yes) {
+  [[gnu::always_inline]] bool answer(std::uint32_t chance_of_no, bool yes) {
     const std::uint32_t bound = (range_ >> 16) * chance_of_no;
-    yes ? narrow(bound, range_ - bound) : narrow(0, bound);
+    narrow(yes ? bound : 0, yes ? range_ - bound : bound);
     return yes;
   }
   /// One of `count` equally likely numbers; at most 65,536 of them.
@@ -51,7 +66,7 @@ class RangeEncoder {
   void finish() { narrow(range_least - 1, range_least - 1); }
 
  private:
-  void narrow(std::uint32_t start, std::uint32_t range) {
+  [[gnu::always_inline]] void narrow(std::uint32_t start, std::uint32_t range) {
     low_ += start;
     if (low_ < start) {
       for (std::uint8_t* byte = &out_->back(); ++*byte == 0;) --byte;
@@ -73,7 +88,7 @@ class RangeDecoder {
     for (int i = 0; i < 4; ++i) shift_in();
   }
 
-  bool answer(std::uint32_t chance_of_no, bool /*unknown*/) {
+  [[gnu::always_inline]] bool answer(std::uint32_t chance_of_no, bool /*unknown*/) {
     const std::uint32_t bound = (range_ >> 16) * chance_of_no;
     if (code_ >= bound) {
       narrow(bound, range_ - bound);
@@ -92,7 +107,7 @@ class RangeDecoder {
   bool finished() const { return read_ == in_.size() + 3 && code_ < range_least; }
 
  private:
-  void narrow(std::uint32_t start, std::uint32_t range) {
+  [[gnu::always_inline]] void narrow(std::uint32_t start, std::uint32_t range) {
     code_ -= start;
     for (range_ = range; range_ < range_least; range_ <<= 8) shift_in();
   }
@@ -114,12 +129,13 @@ template <class Coder>
   return yes;
 }
 
-/// A chunk is too small to teach every fine context from nothing, so each starts from what a coarse one has learned.
+/// A chunk is too small to teach every fine context from nothing, so until one has settled it leans on a coarse one.
 template <class Coder>
 [[gnu::always_inline]] inline bool ask(Coder& coder, Chance& fine, Chance& coarse, bool truth) {
-  if (fine.count == 0) fine = {coarse.no, 2};
-  const bool yes = ask(coder, fine, truth);
-  if (fine.count < 12) coarse.learn(yes);
+  if (fine.count == count_max) return ask(coder, fine, truth);
+  const bool yes = coder.answer(fine.no_beside(coarse), truth);
+  if (fine.count < 8) coarse.learn(yes);
+  fine.learn(yes);
   return yes;
 }
 

@@ -9,7 +9,7 @@
 // The one chunk codec. Its bytes decode alone, and are both what is stored and what is sent. Any thread may call it.
 namespace worldhold {
 
-/// Appends the smallest of the codec's forms to `out`.
+/// Appends the chunk to `out`, in the form that suits it.
 void encode_voxels(const DenseChunk& voxels, Buffer& out);
 
 /// Safe on any bytes. After an error the contents of `out` mean nothing.
