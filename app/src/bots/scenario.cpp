@@ -1,0 +1,92 @@
+#include "scenario.hpp"
+
+#include <cmath>
+
+namespace worldhold::app::bots {
+namespace {
+
+constexpr std::int32_t square_m = 100;
+
+/// Starts anywhere in the square around (x, z), and stays in it.
+Part in_square(Random& random, std::int32_t x, std::int32_t z, std::int32_t side) {
+  const std::int32_t off_x = random.between(-side / 2, side / 2 - 1);
+  const std::int32_t off_z = random.between(-side / 2, side / 2 - 1);
+  return {x + off_x, z + off_z,
+          Runner(random.next(), static_cast<float>(-off_x), static_cast<float>(-off_z), static_cast<float>(side))};
+}
+
+class Crowd final : public Scenario {
+ public:
+  explicit Crowd(std::uint64_t seed) : random_(seed) {}
+  Part cast(std::uint32_t /*bot*/) override { return in_square(random_, 0, 0, square_m); }
+
+ private:
+  Random random_;
+};
+
+/// Over 2 km. Every other bot is in one of 8 hot spots.
+class Spread final : public Scenario {
+ public:
+  explicit Spread(std::uint64_t seed) : random_(seed) {}
+  Part cast(std::uint32_t bot) override {
+    constexpr std::int32_t reach = 1000 - square_m / 2;
+    if (bot % 2 == 1)
+      return in_square(random_, random_.between(-reach, reach), random_.between(-reach, reach), square_m);
+    // The eight places around the middle of a 3 x 3 grid.
+    const auto spot = static_cast<std::int32_t>((bot / 2 % 8 + 5) % 9);
+    return in_square(random_, (spot % 3 - 1) * 640, (spot / 3 - 1) * 640, square_m);
+  }
+
+ private:
+  Random random_;
+};
+
+/// Each bot walks a plot of its own, digs below its feet and builds above them.
+class Build final : public Scenario {
+ public:
+  Build(std::uint32_t bots, std::uint64_t seed)
+      : random_(seed),
+        across_(static_cast<std::int32_t>(std::ceil(std::sqrt(bots)))),
+        plot_m_(std::min(24, 2800 / across_)) {}
+
+  Part cast(std::uint32_t bot) override {
+    const auto along = [this](std::uint32_t place) {
+      return (static_cast<std::int32_t>(place) - across_ / 2) * plot_m_;
+    };
+    return in_square(random_, along(bot % across_), along(bot / across_), plot_m_);
+  }
+
+  int act(std::uint32_t /*bot*/, BotClient& client) override {
+    if (random_.below(client.welcome()->motion.ticks_per_second) >= edits_per_second) return 0;
+    for (int tries = 0; tries < 8; ++tries) {
+      const VoxelPos offset{random_.between(-4, 4), random_.between(-2, 4), random_.between(-4, 4)};
+      const VoxelPos pos = voxel_of(client.body()->feet) + offset;
+      // Each position is edited once, so that a line of the saved log says what has to be there afterwards.
+      if (!edited_.insert(pos).second) continue;
+      const auto block =
+          static_cast<MaterialId>(materials::planks + random_.below(materials::builtin_count - materials::planks));
+      return client.edit(pos, offset.y < 0 ? MaterialId{materials::air} : block) ? 1 : 0;
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr std::uint32_t edits_per_second = 4;
+
+  Random random_;
+  std::int32_t across_;
+  std::int32_t plot_m_;
+  HashSet<VoxelPos> edited_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Scenario>> Scenario::named(std::string_view name, std::uint32_t bots, std::uint64_t seed) {
+  if (name == "crowd") return std::make_unique<Crowd>(seed);
+  if (name == "spread") return std::make_unique<Spread>(seed);
+  if (name == "build") return std::make_unique<Build>(bots, seed);
+  return fail(Errc::invalid_argument,
+              "there is no scenario '" + std::string(name) + "': choose crowd, spread or build");
+}
+
+}  // namespace worldhold::app::bots

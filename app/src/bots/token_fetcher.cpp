@@ -1,0 +1,28 @@
+#include "token_fetcher.hpp"
+
+namespace worldhold::app::bots {
+
+TokenFetcher::TokenFetcher(std::string url, std::vector<dial::Guest> guests)
+    : url_(std::move(url)), guests_(std::move(guests)) {
+  constexpr std::size_t threads_max = 6;
+  while (threads_.size() < std::min(threads_max, guests_.size())) {
+    threads_.emplace_back([this](const std::stop_token& stop) { run(stop); });
+  }
+}
+
+void TokenFetcher::run(const std::stop_token& stop) {
+  net::HttpClient http;
+  for (std::uint32_t bot = next_++; bot < guests_.size() && !stop.stop_requested(); bot = next_++) {
+    Result<netcode::Token> token = dial::fetch_token(http, url_, guests_[bot]);
+    if (!token) next_ = static_cast<std::uint32_t>(guests_.size());
+    const std::lock_guard lock(mutex_);
+    fetched_.push_back({bot, std::move(token)});
+  }
+}
+
+std::vector<TokenFetcher::Fetched> TokenFetcher::take() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(fetched_, {});
+}
+
+}  // namespace worldhold::app::bots

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "worldhold/net/port.hpp"
+#include "worldhold/world/world.hpp"
+
+namespace worldhold::server {
+
+struct ServerOptions {
+  /// The world's folder, where commands find the admin API.
+  std::filesystem::path folder;
+  /// For the operator. Called from any thread.
+  std::function<void(std::string_view)> log;
+};
+
+/// Serves one open world on one port, on threads of its own, from start() until it is destroyed. Its clients are then
+/// told, and the world is left for its owner to close.
+class Server {
+ public:
+  [[nodiscard]] static Result<std::unique_ptr<Server>> start(World& world, net::Port port,
+                                                             const ServerOptions& options);
+  virtual ~Server() = default;
+
+  /// As in "http://127.0.0.1:7770".
+  virtual const std::string& url() const = 0;
+};
+
+}  // namespace worldhold::server

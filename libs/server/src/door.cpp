@@ -1,0 +1,130 @@
+#include "door.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "ticket.hpp"
+#include "worldhold/net/address.hpp"
+#include "worldhold/protocol/messages.hpp"
+
+namespace worldhold::server {
+namespace {
+
+/// "WORLDHLD". The game protocol's version is agreed apart, where a mismatch can be explained.
+constexpr std::uint64_t protocol_id = 0x574f524c44484c44;
+
+/// The address in a Host header, unless it is a name. Names are never looked up, since anyone may send one.
+std::optional<Address> address_in(std::string_view host) {
+  if (host.find(':', host.starts_with('[') ? host.find(']') : 0) == std::string_view::npos) {
+    return host.empty() || host.starts_with('[') != host.ends_with(']') ? std::nullopt
+                                                                        : address_in(std::string(host) + ":80");
+  }
+  if (host.starts_with("localhost:")) return address_in(fmt::format("127.0.0.1{}", host.substr(host.find(':'))));
+  const auto address = net::parse_address(host);
+  return address ? std::optional(*address) : std::nullopt;
+}
+
+std::string_view host_of(const net::HttpRequest& request) {
+  return net::find_field(request.headers, "Host").value_or("");
+}
+
+struct JoinRequest {
+  std::int64_t protocol = 0;
+  std::string name, secret;
+  SpawnOffset spawn;
+  bool websocket = false;
+};
+
+Result<JoinRequest> parse_join(const std::string& body) try {
+  const auto json = nlohmann::json::parse(body);
+  JoinRequest request{json.at("protocol").get<std::int64_t>()};
+  if (request.protocol != protocol::version) {
+    return fail(Errc::invalid_argument,
+                fmt::format("this server speaks protocol {} and your client {}: upgrade the {}", protocol::version,
+                            request.protocol, request.protocol < protocol::version ? "client" : "server"));
+  }
+  request.name = json.at("name").get<std::string>();
+  request.secret = json.at("secret").get<std::string>();
+  const auto spawn = json.value("spawn", std::array<double, 2>{});
+  const auto metres = [](double value) {
+    return static_cast<std::int32_t>(std::clamp<double>(value, -world_limit, world_limit));
+  };
+  request.spawn = {metres(spawn[0]), metres(spawn[1])};
+  request.websocket = json.value("transport", "udp") == "websocket";
+  return request;
+} catch (const nlohmann::json::exception& error) {
+  return fail(Errc::invalid_argument,
+              fmt::format("a join is a JSON object with protocol, name and secret: {}", error.what()));
+}
+
+}  // namespace
+
+net::HttpResponse http_response(AdminResponse response) {
+  return {response.status, std::move(response.body), std::move(response.content_type)};
+}
+
+Result<Door> Door::create(World& world, const Address& listening) {
+  Door door(world, listening);
+  // A key that outlived the process would let a used token be used again, and its nonces with it.
+  door.authority_ = {protocol_id, netcode::random_key()};
+  if (const std::string& named = world.settings().public_address; !named.empty()) {
+    const auto address = net::resolve(named);
+    if (!address) return fail("the setting public_address", address.error());
+    door.public_address_ = *address;
+  }
+  return door;
+}
+
+bool Door::takes_guests() const {
+  const Guests guests = world_->settings().guests;
+  return guests == Guests::anywhere || (guests == Guests::loopback && listening_.is_loopback());
+}
+
+std::optional<net::HttpResponse> Door::check_origin(const net::HttpRequest& request) const {
+  const auto origin = net::find_field(request.headers, "Origin");
+  const Settings& settings = world_->settings();
+  if (!origin || std::find(settings.allowed_origins.begin(), settings.allowed_origins.end(), *origin) !=
+                     settings.allowed_origins.end()) {
+    return std::nullopt;
+  }
+  // Any site can point a name of its own at this address, so a matching Host counts only if it is an address or ours.
+  const std::string_view host = host_of(request);
+  const bool same_site = *origin == fmt::format("http://{}", host) || *origin == fmt::format("https://{}", host);
+  if (same_site && (address_in(host) || host == settings.public_address)) return std::nullopt;
+  return http_response(error_response(
+      {Errc::denied, fmt::format("pages from {} may not join: add it to the setting allowed_origins", *origin)}));
+}
+
+Result<Address> Door::address_for(const net::HttpRequest& request) const {
+  if (public_address_) return *public_address_;
+  if (!listening_.is_any()) return listening_;
+  if (const auto reached = address_in(host_of(request))) return *reached;
+  return fail(Errc::invalid_argument,
+              "the server does not know its own address: join it by number, or give it the setting public_address");
+}
+
+Result<Buffer> Door::token_for(const net::HttpRequest& request) const {
+  const auto join = parse_join(request.body);
+  if (!join) return fail(join.error());
+  if (!takes_guests()) return fail(Errc::denied, "this server takes no guests: see its setting guests");
+  const Result<Address> address = join->websocket ? listening_ : address_for(request);
+  if (!address) return fail(address.error());
+  const auto who = world_->sign_in_guest(join->name, join->secret, join->spawn);
+  if (!who) return fail(who.error());
+  return netcode::issue_token(authority_, {.servers = {*address}, .user_data = ticket_for(*who)}, unix_now());
+}
+
+net::HttpResponse Door::join(const net::HttpRequest& request) const {
+  const auto token = token_for(request);
+  net::HttpResponse response = token ? net::HttpResponse{200, std::string(text_of(*token)), "application/octet-stream"}
+                                     : http_response(error_response(token.error()));
+  response.headers.emplace_back("Cache-Control", "no-store");
+  // check_origin has let it through.
+  if (const auto origin = net::find_field(request.headers, "Origin"))
+    response.headers.emplace_back("Access-Control-Allow-Origin", *origin);
+  return response;
+}
+
+}  // namespace worldhold::server

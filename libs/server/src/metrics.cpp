@@ -1,0 +1,116 @@
+#include "metrics.hpp"
+
+#include <prometheus/histogram.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <mutex>
+
+namespace worldhold::server {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricType;
+
+const prometheus::Histogram::BucketBoundaries tick_buckets{0.0005, 0.001, 0.002, 0.005, 0.01, 0.02,
+                                                           0.035,  0.05,  0.1,   0.25,  1};
+
+double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+ClientMetric valued(std::uint64_t value, std::vector<ClientMetric::Label> labels = {}) {
+  ClientMetric metric;
+  metric.label = std::move(labels);
+  metric.counter.value = metric.gauge.value = static_cast<double>(value);
+  return metric;
+}
+
+std::vector<ClientMetric> by_transport(std::uint64_t udp, std::uint64_t websocket) {
+  return {valued(udp, {{"transport", "udp"}}), valued(websocket, {{"transport", "websocket"}})};
+}
+
+}  // namespace
+
+struct Metrics::State {
+  mutable std::mutex mutex;  // Guards the rest.
+  prometheus::Histogram tick_seconds{tick_buckets};
+  prometheus::Histogram edge_seconds{tick_buckets};
+  Instant ticked = std::chrono::steady_clock::now();
+  Instant edge_ticked = ticked;
+  std::uint64_t frames_skipped = 0;
+  edge::EdgeCounts edge;
+  Traffic traffic;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {}
+Metrics::~Metrics() = default;
+
+void Metrics::record_tick(Instant start, Instant end) {
+  const std::lock_guard lock(state_->mutex);
+  state_->tick_seconds.Observe(seconds_in(end - start));
+  state_->ticked = end;
+}
+
+void Metrics::record_edge_tick(Instant start, Instant end, std::size_t frames, const edge::EdgeCounts& counts,
+                               const Traffic& traffic) {
+  const std::lock_guard lock(state_->mutex);
+  state_->edge_seconds.Observe(seconds_in(end - start));
+  state_->edge_ticked = end;
+  state_->frames_skipped += frames - 1;
+  state_->edge = counts;
+  state_->traffic = traffic;
+}
+
+Duration Metrics::stalled_for(Instant now) const {
+  const std::lock_guard lock(state_->mutex);
+  return now - std::min(state_->ticked, state_->edge_ticked);
+}
+
+std::string Metrics::render(const WorldStatus& world) const {
+  std::vector<prometheus::MetricFamily> families;
+  const auto add = [&](MetricType type, const char* name, const char* help, std::vector<ClientMetric> metrics) {
+    families.push_back({std::string("worldhold_") + name, help, type, std::move(metrics)});
+  };
+  const auto gauge = [&](const char* name, const char* help, std::uint64_t value) {
+    add(MetricType::Gauge, name, help, {valued(value)});
+  };
+  const auto counter = [&](const char* name, const char* help, std::uint64_t value) {
+    add(MetricType::Counter, name, help, {valued(value)});
+  };
+
+  gauge("players", "Avatars in the world.", world.avatars);
+  gauge("resident_chunks", "Chunks that the simulation holds in memory.", world.resident_chunks);
+  gauge("read_only", "1 while changes are refused because they cannot be saved.", world.refusing != Refusal::none);
+  gauge("journal_lag_records", "Committed records that the chunk store has yet to take.",
+        world.committed - std::min(world.committed, world.stored));
+  counter("requests_saved_total", "Players' changes that were committed.", world.requests_saved);
+  counter("requests_refused_total", "Players' changes that were refused.", world.requests_refused);
+  {
+    const std::lock_guard lock(state_->mutex);
+    const edge::EdgeCounts& edge = state_->edge;
+    const Traffic& traffic = state_->traffic;
+    add(MetricType::Histogram, "tick_seconds", "Time to simulate a tick.", {state_->tick_seconds.Collect()});
+    add(MetricType::Histogram, "edge_tick_seconds", "Time to send a tick to every client.",
+        {state_->edge_seconds.Collect()});
+    counter("edge_ticks_skipped_total", "Ticks that were not sent because the edge was behind.",
+            state_->frames_skipped);
+    gauge("connections", "Connected clients.", edge.clients);
+    counter("sessions_dismissed_total", "Sessions that the server ended.", edge.dismissed);
+    counter("pages_sent_total", "Page updates sent.", edge.pages_sent);
+    counter("pages_encoded_total", "Page updates encoded; each serves many clients.", edge.pages_encoded);
+    counter("datagrams_sent_total", "UDP datagrams sent.", traffic.udp.datagrams_sent);
+    counter("datagrams_received_total", "UDP datagrams received.", traffic.udp.datagrams_received);
+    add(MetricType::Counter, "sent_bytes_total", "Bytes sent to clients.",
+        by_transport(traffic.udp.bytes_sent, traffic.websocket_bytes_sent));
+    add(MetricType::Counter, "received_bytes_total", "Bytes received from clients.",
+        by_transport(traffic.udp.bytes_received, traffic.websocket_bytes_received));
+    std::vector<ClientMetric> drops{valued(edge.malformed, {{"reason", "malformed_payload"}})};
+    for (std::size_t reason = 0; reason < traffic.drops.size(); ++reason) {
+      drops.push_back(
+          valued(traffic.drops[reason], {{"reason", std::string(name_of(static_cast<netcode::Drop>(reason)))}}));
+    }
+    add(MetricType::Counter, "packets_dropped_total", "Packets that were ignored.", std::move(drops));
+  }
+  return prometheus::TextSerializer().Serialize(families);
+}
+
+}  // namespace worldhold::server

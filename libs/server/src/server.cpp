@@ -1,0 +1,132 @@
+#include "worldhold/server/server.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "door.hpp"
+#include "tick_thread.hpp"
+#include "worldhold/net/address.hpp"
+#include "worldhold/net/http_server.hpp"
+
+namespace worldhold::server {
+namespace {
+
+using net::HttpRequest;
+using net::HttpResponse;
+
+constexpr auto stall_max = std::chrono::seconds(5);
+
+/// Where this machine's own programs reach a server that listens at `address`.
+Address local_way_to(Address address) { return address.is_any() ? Address::v4({127, 0, 0, 1}, address.port) : address; }
+
+class RunningServer final : public Server {
+ public:
+  RunningServer(World& world, Door door, std::unique_ptr<net::WebSockets> websockets, net::Waiter waiter,
+                net::Port& port)
+      : world_(world),
+        url_("http://" + net::to_string(local_way_to(port.address))),
+        door_(door),
+        websockets_(std::move(websockets)),
+        edge_(world, std::move(port.udp), *websockets_, door_.authority(), std::move(waiter), metrics_),
+        ticks_(world, frames_, edge_, metrics_) {}
+
+  /// Commands that find no address wait for the world's lock, so that goes first, and then the calls under way end.
+  ~RunningServer() override { std::atomic_store(&admin_access_, {}); }
+
+  Result<void> open_http(net::Descriptor listener, const std::filesystem::path& folder) {
+    auto access = AdminAccess::publish(folder, url_);
+    if (!access) return fail(access.error());
+    admin_access_ = std::move(*access);
+    auto http = net::HttpServer::start(std::move(listener), routes());
+    if (!http) return fail(http.error());
+    http_ = std::move(*http);
+    return {};
+  }
+
+  const std::string& url() const override { return url_; }
+
+ private:
+  std::vector<net::HttpRoute> routes() {
+    const auto own_site = [this](const HttpRequest& request) { return door_.check_origin(request); };
+    std::vector<net::HttpRoute> routes{
+        {.path = "/healthz", .handler = [this](const HttpRequest&) { return health(); }, .immediate = true},
+        {.path = "/metrics",
+         .handler =
+             [this](const HttpRequest&) {
+               return HttpResponse{200, metrics_.render(world_.status()), "text/plain; version=0.0.4"};
+             },
+         .immediate = true},
+        {.method = "POST",
+         .path = "/join",
+         .handler = [this](const HttpRequest& request) { return door_.join(request); },
+         .guard = own_site},
+        {.path = "/play", .guard = own_site, .websockets = websockets_.get()},
+    };
+    for (const char* method : {"GET", "POST", "DELETE"}) {
+      routes.push_back({.method = method,
+                        .path = "/admin/*",
+                        .handler = [this](const HttpRequest& request) { return admin(request); },
+                        .guard = [this](const HttpRequest& request) { return check_admin_token(request); },
+                        .body_bytes_max = admin_body_bytes_max});
+    }
+    return routes;
+  }
+
+  /// A server that cannot save is still alive: restarting it would only throw its players out.
+  HttpResponse health() const {
+    if (metrics_.stalled_for(std::chrono::steady_clock::now()) > stall_max) return {503, "stalled\n"};
+    const Refusal refusing = world_.status().refusing;
+    return {200, refusing == Refusal::none ? "ok\n" : fmt::format("read-only: {}\n", describe(refusing))};
+  }
+
+  std::optional<HttpResponse> check_admin_token(const HttpRequest& request) const {
+    const auto access = std::atomic_load(&admin_access_);
+    if (!access) return http_response(error_response({Errc::unavailable, "the server is stopping"}));
+    if (access->admits(net::find_field(request.headers, "Authorization").value_or(""))) return std::nullopt;
+    HttpResponse refusal =
+        http_response(error_response({Errc::denied, "the admin API needs the token from the world's folder"}));
+    refusal.status = 401;
+    refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
+    return refusal;
+  }
+
+  HttpResponse admin(const HttpRequest& request) {
+    return http_response(
+        world_.admin({request.method, request.path, {request.query.begin(), request.query.end()}, request.body}));
+  }
+
+  // Each uses only those above it, and so is stopped before them.
+  World& world_;
+  std::string url_;
+  Door door_;
+  Metrics metrics_;
+  FramePool frames_;
+  std::unique_ptr<net::WebSockets> websockets_;
+  EdgeThread edge_;
+  TickThread ticks_;
+  std::shared_ptr<const AdminAccess> admin_access_;
+  std::unique_ptr<net::HttpServer> http_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, const ServerOptions& options) {
+  auto door = Door::create(world, port.address);
+  if (!door) return fail(door.error());
+  auto websockets = net::WebSockets::create();
+  if (!websockets) return fail(websockets.error());
+  auto waiter = net::Waiter::create();
+  if (!waiter) return fail(waiter.error());
+  if (!door->takes_guests() && world.settings().guests == Guests::loopback && options.log) {
+    options.log(
+        "guests are refused, since their secrets would cross the network in the clear; to allow that, set guests = "
+        "\"anywhere\"");
+  }
+  auto server = std::make_unique<RunningServer>(world, *door, std::move(*websockets), std::move(*waiter), port);
+  if (const auto opened = server->open_http(std::move(port.listener), options.folder); !opened)
+    return fail(opened.error());
+  return server;
+}
+
+}  // namespace worldhold::server

@@ -1,0 +1,31 @@
+#include "tick_thread.hpp"
+
+namespace worldhold::server {
+namespace {
+
+/// After a longer stall the lost time is given up, since a burst of ticks would only make clients lurch.
+constexpr int catch_up_ticks_max = 4;
+
+void run_ticks(const std::stop_token& stop, World& world, FramePool& frames, EdgeThread& edge, Metrics& metrics) {
+  using Clock = std::chrono::steady_clock;
+  const Duration period = Duration(std::chrono::seconds(1)) / world.settings().motion.ticks_per_second;
+  Commands commands;
+  for (Instant due = Clock::now(); !stop.stop_requested(); std::this_thread::sleep_until(due += period)) {
+    const Instant start = Clock::now();
+    due = std::max(due, start - catch_up_ticks_max * period);
+    edge.take_commands(commands);
+    std::shared_ptr<Frame> frame = frames.take();
+    world.tick(commands, *frame);
+    metrics.record_tick(start, Clock::now());
+    edge.publish(std::move(frame));
+  }
+}
+
+}  // namespace
+
+TickThread::TickThread(World& world, FramePool& frames, EdgeThread& edge, Metrics& metrics)
+    : thread_([&](const std::stop_token& stop) { run_ticks(stop, world, frames, edge, metrics); }) {
+  pthread_setname_np(thread_.native_handle(), "tick");
+}
+
+}  // namespace worldhold::server
