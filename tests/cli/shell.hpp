@@ -17,11 +17,12 @@ struct Ran {
 /// Runs shell lines as a user would, in a fresh folder and with `worldhold` on the path.
 class ShellTest : public ::testing::Test {
  protected:
-  Ran run(const std::string& line) const {
+  std::string in_folder(const std::string& line) const {
     const std::string programs = std::filesystem::canonical("/proc/self/exe").parent_path();
-    const std::string whole =
-        "cd '" + temp.path().string() + "'; PATH='" + programs + "':$PATH; { " + line + "\n} >.out 2>.err";
-    const int status = std::system(whole.c_str());
+    return "cd '" + temp.path().string() + "'; PATH='" + programs + "':$PATH; " + line;
+  }
+  Ran run(const std::string& line) const {
+    const int status = std::system(in_folder("{ " + line + "\n} >.out 2>.err").c_str());
     return {WEXITSTATUS(status), contents(".out"), contents(".err")};
   }
   /// The output of a line that has to succeed.
