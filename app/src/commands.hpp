@@ -8,6 +8,9 @@ namespace worldhold::app {
 void add_new(Command& root);
 void add_serve(Command& root);
 void add_bots(Command& root);
+void add_import(Command& root);
+void add_export(Command& root);
+void add_map(Command& root);
 void add_get(Command& root);
 void add_fill(Command& root);
 void add_info(Command& root);

@@ -10,8 +10,6 @@
 namespace worldhold::app {
 namespace {
 
-constexpr std::size_t commonest_shown = 5;
-
 Result<Census> take_census(WorldReader& reader, std::span<const ChunkPos> chunks) {
   Census census;
   const auto voxels = std::make_unique<DenseChunk>();
@@ -36,19 +34,8 @@ Result<void> gather_info(AdminLink& link, Json& info) {
   const auto chunks = reader->stored_chunks();
   if (!chunks) return fail(chunks.error());
   return take_census(*reader, *chunks).map([&](const Census& census) {
-    const std::vector<KindCount> kinds = census.kinds(reader->materials().all());
-    Json top = Json::array();
-    for (const KindCount& kind : std::span(kinds).first(std::min(kinds.size(), commonest_shown))) {
-      top.push_back(Json::array({kind.name, kind.voxels}));
-    }
-    const VoxelPos extent = census.extent();
-    const auto& box = census.box();
-    info = {{"voxels", census.voxels()},
-            {"extent", Json::array({extent.x, extent.y, extent.z})},
-            {"kinds", kinds.size()},
-            {"top", top},
-            {"box", box ? Json(to_string(box->min) + ":" + to_string(box->max)) : Json()},
-            {"chunks", chunks->size()}};
+    info = describe_census(census, reader->materials().all());
+    info["chunks"] = chunks->size();
     info.update(*world);
   });
 }

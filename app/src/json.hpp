@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "worldhold/voxel/census.hpp"
 #include "worldhold/world/admin.hpp"
 
 namespace worldhold::app {
@@ -16,6 +17,22 @@ using Json = nlohmann::ordered_json;
     if (json.is_discarded()) return fail(Errc::io, "the server's answer is not JSON");
     return json;
   });
+}
+
+inline Json describe_census(const Census& census, std::span<const Material> materials) {
+  constexpr std::size_t commonest_shown = 5;
+  const std::vector<KindCount> kinds = census.kinds(materials);
+  Json top = Json::array();
+  for (const KindCount& kind : std::span(kinds).first(std::min(kinds.size(), commonest_shown))) {
+    top.push_back(Json::array({kind.name, kind.voxels}));
+  }
+  const VoxelPos extent = census.extent();
+  const auto& box = census.box();
+  return {{"voxels", census.voxels()},
+          {"extent", Json::array({extent.x, extent.y, extent.z})},
+          {"kinds", kinds.size()},
+          {"top", top},
+          {"box", box ? Json(to_string(box->min) + ":" + to_string(box->max)) : Json()}};
 }
 
 /// For people: a name and its value on each line, leaving out what is empty.

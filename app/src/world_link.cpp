@@ -70,9 +70,9 @@ Result<void> wait_for_turn(const std::filesystem::path& folder,
 
 std::uint64_t random_seed() { return std::random_device()(); }
 
-Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn) {
+Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn, std::uint64_t seed) {
   if (World::exists(folder)) return {};
-  auto created = World::create(folder, {.terrain = {.seed = random_seed()}, .spawn = spawn});
+  auto created = World::create(folder, {.terrain = {.seed = seed}, .spawn = spawn});
   if (created) fmt::print(stderr, "Made a new world in '{}'\n", folder.string());
   return created || created.error().code != Errc::conflict ? created : Result<void>();
 }

@@ -10,8 +10,9 @@ namespace worldhold::app {
 
 std::uint64_t random_seed();
 
-/// Makes a world of hills with a random seed, and says so on standard error, unless the folder holds a world.
-[[nodiscard]] Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn = {});
+/// Makes a world of hills, and says so on standard error, unless the folder holds a world.
+[[nodiscard]] Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn = {},
+                                             std::uint64_t seed = random_seed());
 
 /// Runs `use` with a link to the world's admin API: over HTTP while its server runs, and otherwise in this process,
 /// after waiting for any other command. It never creates a world.

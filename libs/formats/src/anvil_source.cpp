@@ -67,7 +67,7 @@ std::optional<VoxelPos> spawn_in_level_file(const fs::path& path) {
 class AnvilSource : public Source {
  public:
   Result<void> load(const fs::path& path, bool skip_damaged) {
-    skip_damaged_ = skip_damaged;
+    skips_damage = skip_damaged;
     outline = {.format = "Minecraft world", .is_land = true, .in_columns = true};
     std::error_code ignored;
     if (is_directory(path, ignored)) return load_folder(path);
@@ -91,7 +91,7 @@ class AnvilSource : public Source {
       const auto painted = root.and_then([&](const auto& tag) { return paint_anvil_chunk(tag, column, bench, notes); });
       if (painted) return;
       const auto piece = fmt::format("chunk {},{} of {}", column.x, column.z, region.path.filename().string());
-      outcome = note_damage(notes, skip_damaged_, piece, painted.error());
+      outcome = note_damage(notes, piece, painted.error());
     });
     return outcome;
   }
@@ -116,7 +116,7 @@ class AnvilSource : public Source {
       if (!corner_in_name(path)) {
         note_left_behind(outline.notes, "files not named r.X.Z.mca", 1);
       } else if (auto added = add_region(path, false); !added) {
-        auto noted = note_damage(outline.notes, skip_damaged_, path.filename().string(), added.error());
+        auto noted = note_damage(outline.notes, path.filename().string(), added.error());
         if (!noted) return noted;
       }
     }
@@ -152,7 +152,6 @@ class AnvilSource : public Source {
     return {};
   }
 
-  bool skip_damaged_ = false;
   std::vector<Region> regions_;  // By part.
   HashSet<SectionPos> corners_;
 };

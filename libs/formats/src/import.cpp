@@ -20,6 +20,7 @@ Placement placement_at(VoxelPos at, const VoxelBox& frame, int quarter_turns) {
 Result<Import> Import::open(const std::filesystem::path& path, ImportOptions options) {
   auto source = open_source(path, options);
   if (!source) return fail(naming(path, source.error()));
+  (*source)->skips_damage = options.skip_damaged;
   return Import(path, std::move(*source), std::move(options));
 }
 

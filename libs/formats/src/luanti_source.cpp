@@ -23,8 +23,7 @@ Result<void> check_backend(const std::filesystem::path& settings) {
 
 class LuantiSource : public Source {
  public:
-  Result<void> load(const std::filesystem::path& path, bool skip_damaged) {
-    skip_damaged_ = skip_damaged;
+  Result<void> load(const std::filesystem::path& path) {
     outline = {.format = "Luanti world", .is_land = true};
     std::error_code ignored;
     if (!is_directory(path, ignored)) return load_map(path);
@@ -40,7 +39,7 @@ class LuantiSource : public Source {
       ImportNotes& notes = bench.canvas.window().contains(origin_of(pos)) ? bench.notes : unheard;
       const auto painted = blob ? paint_luanti_block(*blob, pos, bench, notes) : fail(blob.error());
       if (painted) continue;
-      auto noted = note_damage(notes, skip_damaged_, "map block " + to_string(mirrored(pos)), painted.error());
+      auto noted = note_damage(notes, "map block " + to_string(mirrored(pos)), painted.error());
       if (!noted) return noted;
     }
     return {};
@@ -72,15 +71,12 @@ class LuantiSource : public Source {
     return blocks;
   }
 
-  bool skip_damaged_ = false;
   mutable std::mutex mutex_;
   mutable LuantiMap map_;  // Guarded by mutex_.
 };
 
 }  // namespace
 
-Opened open_luanti(const std::filesystem::path& path, bool skip_damaged) {
-  return load_source<LuantiSource>(path, skip_damaged);
-}
+Opened open_luanti(const std::filesystem::path& path) { return load_source<LuantiSource>(path); }
 
 }  // namespace worldhold::formats

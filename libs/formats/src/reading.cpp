@@ -79,10 +79,13 @@ class TileWorker {
       if (!in_world(patch.pos)) return fail(Errc::invalid_argument, "it would reach past the edge of the world");
       if (!take_voxels(sheet, patch)) continue;
       for (VoxelDatum& datum : sheet.data) datum.index = turned_index(datum.index);
-      voxels_with_data_ += sheet.data.size();
-      auto data = encode_voxel_data(sheet.data);
-      if (!data) return fail("at " + to_string(origin_of(patch.pos)), data.error());
-      patch.data = std::move(*data);
+      if (auto data = encode_voxel_data(sheet.data)) {
+        patch.data = std::move(*data);
+        voxels_with_data_ += sheet.data.size();
+      } else {
+        const std::string piece = "the voxel data near " + to_string(origin_of(patch.pos));
+        if (auto noted = source_.note_damage(bench_.notes, piece, data.error()); !noted) return fail(noted.error());
+      }
       if (encodes_) patches.push_back(std::move(patch));
     }
     return patches;

@@ -14,11 +14,11 @@ Opened open_source(const std::filesystem::path& path, const ImportOptions& optio
   if (error) return fail(Errc::not_found, error.message());
   if (is_directory(status)) {
     const bool is_luanti = exists(path / "map.sqlite", error) || exists(path / "world.mt", error);
-    return (is_luanti ? open_luanti : open_anvil)(path, options.skip_damaged);
+    return is_luanti ? open_luanti(path) : open_anvil(path, options.skip_damaged);
   }
   const std::string extension = extension_of(path);
   if (extension == ".mca") return open_anvil(path, options.skip_damaged);
-  if (extension == ".sqlite") return open_luanti(path, options.skip_damaged);
+  if (extension == ".sqlite") return open_luanti(path);
 
   const auto whole = [&](auto open) { return read_whole_file(path, build_bytes_max).and_then(open); };
   if (extension == ".vox") return whole(open_vox);
@@ -37,10 +37,11 @@ void note_left_behind(ImportNotes& notes, const char* what, std::uint64_t count)
   if (count > 0) notes.left_behind[what] += count;
 }
 
-Result<void> note_damage(ImportNotes& notes, bool skip, const std::string& piece, const Error& cause) {
+Result<void> Source::note_damage(ImportNotes& notes, const std::string& piece, const Error& cause) const {
   const bool is_damage = cause.code == Errc::corrupt || cause.code == Errc::too_large || cause.code == Errc::too_new;
   if (!is_damage) return fail(piece, cause);
-  if (!skip) return fail(cause.code, piece + " is damaged: " + cause.message + " (--skip-damaged leaves it out)");
+  if (!skips_damage)
+    return fail(cause.code, piece + " is damaged: " + cause.message + " (--skip-damaged leaves it out)");
   merge_notes(notes, {.damaged = 1, .damage = {piece + ": " + cause.message}});
   return {};
 }

@@ -45,6 +45,10 @@ class Source {
   /// Paints what the canvas's window sees of one part.
   [[nodiscard]] virtual Result<void> paint(std::size_t part, Workbench& bench) const = 0;
 
+  /// A piece could not be read: notes it if it may be skipped, and otherwise gives the error to stop with.
+  [[nodiscard]] Result<void> note_damage(ImportNotes& notes, const std::string& piece, const Error& cause) const;
+
+  bool skips_damage = false;
   Outline outline;
   mutable NameList names;
 };
@@ -59,7 +63,7 @@ using Opened = Result<std::unique_ptr<Source>>;
 /// A region file, a folder of them, or a save folder.
 [[nodiscard]] Opened open_anvil(const std::filesystem::path& path, bool skip_damaged);
 /// A map.sqlite, or its world folder.
-[[nodiscard]] Opened open_luanti(const std::filesystem::path& path, bool skip_damaged);
+[[nodiscard]] Opened open_luanti(const std::filesystem::path& path);
 /// Any of those, by its extension or what the folder holds.
 [[nodiscard]] Opened open_source(const std::filesystem::path& path, const ImportOptions& options);
 
@@ -72,8 +76,6 @@ template <class Kind, class... Arguments>
 }
 
 void note_left_behind(ImportNotes& notes, const char* what, std::uint64_t count);
-/// A piece of a world could not be read: notes it if it may be skipped, and otherwise gives the error to stop with.
-[[nodiscard]] Result<void> note_damage(ImportNotes& notes, bool skip, const std::string& piece, const Error& cause);
 void merge_notes(ImportNotes& all, const ImportNotes& some);
 
 }  // namespace worldhold::formats

@@ -40,11 +40,11 @@ class Imported {
     return id == as_generated ? "" : summary.materials.at(id).name;
   }
 
-  std::optional<VoxelDatum> datum_at(VoxelPos pos) const {
-    for (VoxelDatum& datum : must(decode_voxel_data(patches_.at(chunk_of(pos)).data))) {
-      if (datum.index == index_in_chunk(pos)) return std::move(datum);
+  std::string datum_at(VoxelPos pos) const {
+    for (const VoxelDatum& datum : must(decode_voxel_data(patches_.at(chunk_of(pos)).data))) {
+      if (datum.index == index_in_chunk(pos)) return std::string(text_of(datum.bytes));
     }
-    return std::nullopt;
+    return "";
   }
 
   /// Of the patches themselves, where the summary's is of what went into them.

@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::uint8_t voxel_data_format = 1;
 
+tl::unexpected<Error> too_much_data() {
+  return fail(Errc::too_large, "the data of one chunk's voxels passes the limit of 32 MiB, or 7 MiB packed");
+}
+
 template <class Overwritten>
 Result<Buffer> replace_data(Bytes chunk_data, Overwritten&& overwritten, Bytes added_data) {
   auto kept = decode_voxel_data(chunk_data);
@@ -39,16 +43,14 @@ Result<Buffer> encode_voxel_data(std::span<const VoxelDatum> data) {
     entries.fixed(datum->kind);
     entries.sized(datum->bytes);
     next = index + 1;
-    if (plain.size() > voxel_data_bytes_max) {
-      return fail(Errc::too_large, "the voxels of one chunk carry more than the limit of " +
-                                       std::to_string(voxel_data_bytes_max >> 20) + " MiB of data");
-    }
+    if (plain.size() > voxel_data_bytes_max) return too_much_data();
   }
   Buffer encoded;
   ByteWriter out(encoded);
   out.fixed(voxel_data_format);
   out.varint(plain.size());
   pack_repeats(plain, out);
+  if (encoded.size() > packed_voxel_data_bytes_max) return too_much_data();
   return encoded;
 }
 

@@ -25,8 +25,9 @@ struct VoxelDatum {
   bool operator==(const VoxelDatum&) const = default;
 };
 
-/// For one chunk's data together, before compression.
+/// For one chunk's data together: as it is held in memory, and once it is packed.
 inline constexpr std::size_t voxel_data_bytes_max = std::size_t{32} << 20;
+inline constexpr std::size_t packed_voxel_data_bytes_max = std::size_t{7} << 20;
 
 /// Takes the data in any order. Of several for one voxel, the last is kept.
 [[nodiscard]] Result<Buffer> encode_voxel_data(std::span<const VoxelDatum> data);
