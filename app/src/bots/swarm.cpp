@@ -22,6 +22,8 @@ constexpr auto server_silence_max = 5s;
 constexpr auto settling_max = 10s;
 /// Since the last bot joined.
 constexpr auto joining_max = 60s;
+/// Joining includes being sent the crowd for the first time. What takes longer than this counts as unseen.
+constexpr auto first_sight_max = 5s;
 
 double seconds_since(Instant start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
@@ -81,6 +83,11 @@ class Swarm {
       if (Clock::now() - last_joined_ > joining_max)
         give_up("a bot could not join", {Errc::unavailable, "it took over a minute"});
     }
+    witness_.begin();
+    for (const Instant last = Clock::now();
+         !report_.failure && !witness_.all_seen() && Clock::now() < last + first_sight_max;)
+      tick();
+    witness_.begin();
     report_.join_seconds = seconds_since(start);
   }
 
@@ -156,6 +163,8 @@ class Swarm {
     });
   }
 
+  bool watching() const { return running_ || (report_.connected == options_.count && report_.join_seconds == 0); }
+
   void admit(std::uint32_t index, Instant now) {
     const protocol::Welcome& welcome = *bots_[index].client->welcome();
     bots_[index].stage = Bot::Stage::playing;
@@ -174,7 +183,7 @@ class Swarm {
     if (own) witness_.record(index, *own);
     report_.states += own && running_ ? 1 : 0;
     if (random_.percent(options_.loss_percent)) return;
-    if (const client::Client* whole = bot.client->whole(); whole != nullptr && own && running_)
+    if (const client::Client* whole = bot.client->whole(); whole != nullptr && own && watching())
       witness_.look(index, *whole, own->tick);
     report_.malformed += bot.client->receive(payload, now) ? 0 : 1;
   }

@@ -13,8 +13,17 @@ constexpr Tick unseen_age = 255;
 
 }  // namespace
 
-Witness::Witness(std::uint32_t bots) : count_(bots), truths_(std::size_t{bots} * ticks_kept), latest_(bots) {
-  findings_.near_ages.resize(unseen_age + 1);
+Witness::Witness(std::uint32_t bots) : count_(bots), truths_(std::size_t{bots} * ticks_kept), latest_(bots) { begin(); }
+
+void Witness::begin() {
+  views_.clear();
+  findings_ = {.near_ages = std::vector<std::uint64_t>(unseen_age + 1)};
+  for (auto viewer = viewers_.begin(); viewer != viewers_.end(); ++viewer) viewer.value().before.clear();
+}
+
+bool Witness::all_seen() const {
+  return !viewers_.empty() &&
+         std::all_of(viewers_.begin(), viewers_.end(), [](const auto& viewer) { return viewer.second.has_seen_all; });
 }
 
 void Witness::record(std::uint32_t bot, const protocol::OwnState& own) {
@@ -81,6 +90,7 @@ void Witness::judge(View& view) {
   const Truth* viewer = truth(view.viewer, known);
 
   std::vector<std::pair<std::int64_t, Tick>> ages;
+  const std::uint64_t unseen_before = findings_.in_range - findings_.seen;
   for (std::uint32_t bot = 0; bot < count_ && viewer != nullptr; ++bot) {
     const Truth* other = truth(bot, known);
     if (other == nullptr || bot == view.viewer) continue;
@@ -109,6 +119,7 @@ void Witness::judge(View& view) {
   std::partial_sort(ages.begin(), past, ages.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   std::for_each(ages.begin(), past, [this](const auto& near) { ++findings_.near_ages[near.second]; });
   before = std::move(view.held);
+  viewers_[view.viewer].has_seen_all |= viewer != nullptr && findings_.in_range - findings_.seen == unseen_before;
 }
 
 }  // namespace worldhold::app::bots

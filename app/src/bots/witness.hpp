@@ -35,6 +35,11 @@ class Witness {
   /// Checks the views for whose ticks all the bots have by now had their say.
   void judge();
 
+  /// Drops the findings so far.
+  void begin();
+  /// Whether each whole client has had everyone in range in view at once.
+  bool all_seen() const;
+
   const Findings& findings() const { return findings_; }
 
  private:
@@ -60,6 +65,7 @@ class Witness {
   struct Viewer {
     Tick looked = 0;
     std::vector<Held> before;
+    bool has_seen_all = false;
   };
 
   const Truth* truth(std::uint32_t bot, Tick tick) const;
