@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 
-// Each is defined in the file of its name, and listed in main.cpp.
+// Each is listed in main.cpp.
 namespace worldhold::app {
 
 void add_new(Command& root);
@@ -15,6 +15,11 @@ void add_get(Command& root);
 void add_fill(Command& root);
 void add_info(Command& root);
 void add_check(Command& root);
+void add_players(Command& root);
+void add_items(Command& root);
+void add_audit(Command& root);
+void add_database(Command& root);
+void add_shards(Command& root);
 void add_assets(Command& root);
 
 }  // namespace worldhold::app

@@ -9,11 +9,7 @@ void add_fill(Command& root) {
   const auto& box = command.argument("BOX", "X,Y,Z:X,Y,Z, both corners inside");
   const auto& material =
       command.argument("MATERIAL", "A name that the world has, such as stone or air, or any '#rrggbb'");
-  command.action([&] {
-    return with_world(folder, [&](AdminLink& link) {
-      return link.call({"POST", "/admin/fill", {{"box", box}, {"material", material}}}).map([](const std::string&) {});
-    });
-  });
+  command.action([&] { return tell_world(folder, {"POST", "/admin/fill", {{"box", box}, {"material", material}}}); });
 }
 
 }  // namespace worldhold::app

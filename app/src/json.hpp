@@ -11,12 +11,28 @@ namespace worldhold::app {
 
 using Json = nlohmann::ordered_json;
 
+[[nodiscard]] inline Result<Json> parse_json(const std::string& body) {
+  Json json = Json::parse(body, nullptr, false);
+  if (json.is_discarded()) return fail(Errc::io, "the server's answer is not JSON");
+  return json;
+}
+
 [[nodiscard]] inline Result<Json> call_for_json(AdminLink& link, const AdminRequest& request) {
-  return link.call(request).and_then([](const std::string& body) -> Result<Json> {
-    Json json = Json::parse(body, nullptr, false);
-    if (json.is_discarded()) return fail(Errc::io, "the server's answer is not JSON");
-    return json;
-  });
+  return link.call(request).and_then(parse_json);
+}
+
+/// A text without its quotes, nothing for null, and anything else as JSON.
+inline std::string plain(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+}
+
+/// For people and for `cut`: a line for each object, with these fields between tabs.
+inline void print_rows(const Json& objects, std::initializer_list<const char*> fields) {
+  for (const Json& object : objects) {
+    std::string line;
+    for (const char* field : fields) line += plain(object.value(field, Json())) + '\t';
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of('\t') + 1));
+  }
 }
 
 inline Json describe_census(const Census& census, std::span<const Material> materials) {
@@ -38,8 +54,7 @@ inline Json describe_census(const Census& census, std::span<const Material> mate
 /// For people: a name and its value on each line, leaving out what is empty.
 inline void print_fields(const Json& object) {
   for (const auto& [name, value] : object.items()) {
-    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
-    if (!value.is_null() && !text.empty()) fmt::print("{:<18}{}\n", name, text);
+    if (const std::string text = plain(value); !text.empty()) fmt::print("{:<18}{}\n", name, text);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "world_link.hpp"
 #include "worldhold/net/address.hpp"
 #include "worldhold/server/server.hpp"
+#include "worldhold/web/page_routes.hpp"
 
 namespace worldhold::app {
 namespace {
@@ -39,7 +40,7 @@ Result<void> serve(const std::filesystem::path& folder, const std::optional<std:
   if (!port) port = listen_on(listen.value_or((*world)->settings().listen));
 
   const Result<void> served = std::move(*port).and_then([&](net::Port bound) {
-    return server::Server::start(**world, std::move(bound), {folder, log})
+    return server::Server::start(**world, std::move(bound), {folder, log, web::page_routes()})
         .map([&](std::unique_ptr<server::Server> running) {
           fmt::print("listening {}\n", running->url());
           std::fflush(stdout);

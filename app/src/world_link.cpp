@@ -98,6 +98,18 @@ Result<void> with_world(const std::filesystem::path& folder, const std::function
   });
 }
 
+Result<std::string> call_world(const std::filesystem::path& folder, const AdminRequest& request) {
+  std::string body;
+  const auto call = [&](AdminLink& link) {
+    return link.call(request).map([&](std::string got) { body = std::move(got); });
+  };
+  return with_world(folder, call).map([&] { return std::move(body); });
+}
+
+Result<void> tell_world(const std::filesystem::path& folder, const AdminRequest& request) {
+  return call_world(folder, request).map([](const std::string&) {});
+}
+
 Result<void> with_stopped_world(const std::filesystem::path& folder, const std::function<Result<void>()>& use) {
   return wait_for_turn(folder, [&](const std::optional<AdminAddress>& server) -> std::optional<Result<void>> {
     if (server) return fail(Errc::conflict, "this needs the world to itself: stop its server at " + server->url);

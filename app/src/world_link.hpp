@@ -19,6 +19,10 @@ std::uint64_t random_seed();
 [[nodiscard]] Result<void> with_world(const std::filesystem::path& folder,
                                       const std::function<Result<void>(AdminLink&)>& use);
 
+/// For a command that is one request: the body of its response.
+[[nodiscard]] Result<std::string> call_world(const std::filesystem::path& folder, const AdminRequest& request);
+[[nodiscard]] Result<void> tell_world(const std::filesystem::path& folder, const AdminRequest& request);
+
 /// Runs `use`, which opens the world itself, again and again for as long as it reports Errc::conflict. Refuses while
 /// the world's server runs.
 [[nodiscard]] Result<void> with_stopped_world(const std::filesystem::path& folder,

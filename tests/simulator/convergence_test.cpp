@@ -112,8 +112,8 @@ void expect_same_entities(const Simulator& sim, const Player& player) {
       EXPECT_EQ(*client.body(), avatar.body);
     } else if (const client::Entity* seen = client.entities().find(avatar.entity)) {
       --shown;
-      EXPECT_TRUE(
-          protocol::same_step(seen->pose.pos, pos, distance_squared(pos, own) <= range * range ? 0 : seen->step_bits));
+      const int far_bits = protocol::grid_of(protocol::Level::far).step_bits;
+      EXPECT_TRUE(protocol::same_step(seen->pose.pos, pos, distance_squared(pos, own) <= range * range ? 0 : far_bits));
     } else {
       EXPECT_GT(distance_squared(pos, own), range * range) << "one in range is missing";
     }

@@ -14,6 +14,8 @@ class WholeClient final : public BotClient {
   }
   void steer(const Input& input) override { client_.steer(input); }
   bool edit(VoxelPos pos, MaterialId material) override { return client_.edit(pos, material).has_value(); }
+  bool use_items(ItemAction action) override { return client_.use_items(std::move(action)).has_value(); }
+  const client::Belongings& belongings() const override { return client_.belongings(); }
   std::optional<client::Event> poll_event() override { return client_.poll_event(); }
   const std::optional<protocol::Welcome>& welcome() const override { return client_.welcome(); }
   const Body* body() const override { return client_.body(); }
@@ -43,6 +45,11 @@ class LightClient final : public BotClient, private client::Connection::Listener
     connection_.send(unanswered_.back());
     return true;
   }
+  bool use_items(ItemAction action) override {
+    return belongings_.ask(++last_request_, std::move(action), connection_).has_value();
+  }
+  const client::Belongings& belongings() const override { return belongings_; }
+
   std::optional<client::Event> poll_event() override {
     return events_.empty() ? std::nullopt : std::optional(events_.pop_front());
   }
@@ -69,12 +76,15 @@ class LightClient final : public BotClient, private client::Connection::Listener
   void handle(const protocol::ChunkData& /*data*/) { --asked_; }
   void handle(const protocol::ChunkUnavailable& /*unavailable*/) { --asked_; }
   void handle(const protocol::Outcome& outcome) {
+    if (const auto answer = belongings_.settle(outcome)) return events_.push_back(*answer);
     const auto edit = std::find_if(unanswered_.begin(), unanswered_.end(),
                                    [&](const auto& each) { return each.request == outcome.request; });
     if (edit == unanswered_.end()) return;
     events_.push_back(client::EditAnswered{*edit, outcome.refusal});
     unanswered_.erase(edit);
   }
+  void handle(const InventoryView& view) { belongings_.apply(view); }
+  void handle(const TradeView& view) { belongings_.apply(view); }
   void handle(const auto& /*ignored*/) {}
 
   protocol::OwnState own_;
@@ -85,6 +95,7 @@ class LightClient final : public BotClient, private client::Connection::Listener
   Ring<ChunkPos> wanted_;
   Ring<client::Event> events_;
   std::vector<protocol::Edit> unanswered_;
+  client::Belongings belongings_;
   client::Connection connection_;
 };
 

@@ -17,6 +17,8 @@ class BotClient {
   virtual std::size_t transmit(MutableBytes out, Instant now) = 0;
   virtual void steer(const Input& input) = 0;
   virtual bool edit(VoxelPos pos, MaterialId material) = 0;
+  virtual bool use_items(ItemAction action) = 0;
+  virtual const client::Belongings& belongings() const = 0;
   virtual std::optional<client::Event> poll_event() = 0;
 
   virtual const std::optional<protocol::Welcome>& welcome() const = 0;

@@ -79,14 +79,61 @@ class Build final : public Scenario {
   HashSet<VoxelPos> edited_;
 };
 
+/// Bots 2n and 2n + 1 keep together, and swap something that they hold over and over.
+class Trade final : public Scenario {
+ public:
+  Trade(std::uint32_t bots, std::uint64_t seed) : random_(seed), traders_(bots + bots % 2) {}
+
+  Part cast(std::uint32_t bot) override {
+    Random of_pair(bot / 2);
+    return in_square(random_, of_pair.between(-200, 200), of_pair.between(-200, 200), 16);
+  }
+
+  int act(std::uint32_t bot, BotClient& client) override {
+    Trader& me = traders_[bot];
+    me.entity = client.welcome()->entity;
+    const std::optional<EntityId> partner = traders_[bot ^ 1].entity;
+    const TradeView& trade = client.belongings().trade();
+    const std::vector<Item>& held = client.belongings().inventory();
+    if (me.waiting || !partner || held.empty()) return 0;
+    if (trade.mine.empty() && random_.below(client.welcome()->motion.ticks_per_second) < offers_per_second) {
+      Item item = held[random_.below(static_cast<std::uint32_t>(held.size()))];
+      item.amount = std::min<std::int64_t>(item.amount, random_.between(1, 3));
+      me.waiting = client.use_items({.verb = ItemVerb::offer, .partner = *partner, .items = {item}});
+    } else if (!trade.mine.empty() && !trade.theirs.empty()) {
+      me.waiting = client.use_items(
+          {.verb = ItemVerb::confirm, .partner = *partner, .items = trade.mine, .expected = trade.theirs});
+    }
+    return me.waiting && trade.mine.empty() ? 1 : 0;
+  }
+
+  bool completes_trade(std::uint32_t bot, const client::ItemsAnswered& answer) override {
+    Trader& me = traders_[bot];
+    me.waiting = false;
+    return answer.verb == ItemVerb::confirm && answer.refusal == Refusal::none && ++me.saved > traders_[bot ^ 1].saved;
+  }
+
+ private:
+  static constexpr std::uint32_t offers_per_second = 8;
+  struct Trader {
+    std::optional<EntityId> entity;
+    bool waiting = false;
+    std::uint64_t saved = 0;
+  };
+
+  Random random_;
+  std::vector<Trader> traders_;
+};
+
 }  // namespace
 
 Result<std::unique_ptr<Scenario>> Scenario::named(std::string_view name, std::uint32_t bots, std::uint64_t seed) {
   if (name == "crowd") return std::make_unique<Crowd>(seed);
   if (name == "spread") return std::make_unique<Spread>(seed);
   if (name == "build") return std::make_unique<Build>(bots, seed);
+  if (name == "trade") return std::make_unique<Trade>(bots, seed);
   return fail(Errc::invalid_argument,
-              "there is no scenario '" + std::string(name) + "': choose crowd, spread or build");
+              "there is no scenario '" + std::string(name) + "': choose crowd, spread, build or trade");
 }
 
 }  // namespace worldhold::app::bots

@@ -22,8 +22,11 @@ class Scenario {
   virtual ~Scenario() = default;
 
   virtual Part cast(std::uint32_t bot) = 0;
-  /// Called each tick of the run for a bot that is in the world. Returns how many requests it made.
+  /// Called each tick of the run for a bot that is in the world. Returns how many requests it made
+  /// that the run should wait for; a confirmation may wait for a partner who has stopped.
   virtual int act(std::uint32_t /*bot*/, BotClient& /*client*/) { return 0; }
+  /// Whether the answer is the first word that a trade has been saved.
+  virtual bool completes_trade(std::uint32_t /*bot*/, const client::ItemsAnswered& /*answer*/) { return false; }
 };
 
 }  // namespace worldhold::app::bots

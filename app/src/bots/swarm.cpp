@@ -62,15 +62,15 @@ class Swarm {
     const Instant start = due_ = Clock::now();
     const std::string secret = dial::random_secret();
     const std::string run_name = dial::random_secret().substr(0, 8);
-    std::vector<dial::Guest> guests;
+    std::vector<dial::Login> logins;
     report_.verifying = std::min(options_.verifying, options_.count);
     for (std::uint32_t i = 0; i < options_.count; ++i) {
       const Part part = scenario_.cast(i);
-      guests.push_back({fmt::format("bot-{}-{}", run_name, i), secret, part.spawn_x, part.spawn_z});
+      logins.push_back({fmt::format("bot-{}-{}", run_name, i), secret, part.spawn_x, part.spawn_z});
       const bool verifies = std::uint64_t{i} * report_.verifying % options_.count < report_.verifying;
       bots_.push_back({part.runner, verifies ? make_whole_client() : make_light_client()});
     }
-    TokenFetcher tokens(options_.url, std::move(guests));
+    TokenFetcher tokens(options_.url, std::move(logins));
     last_joined_ = start;
     while (!report_.failure && report_.connected < options_.count) {
       for (TokenFetcher::Fetched& fetched : tokens.take()) {
@@ -148,7 +148,7 @@ class Swarm {
     if (!bot.session || bot.stage == Bot::Stage::dropped) return;
     BotClient& client = *bot.client;
     bot.session->receive(scratch_, now, [&](Bytes payload) { receive(index, payload, now); });
-    while (const auto event = client.poll_event()) take(bot, *event);
+    while (const auto event = client.poll_event()) take(index, *event);
     if (bot.session->ended()) drop(bot, std::string(describe(bot.session->state())));
     if (bot.stage == Bot::Stage::dropped) return;
 
@@ -188,8 +188,13 @@ class Swarm {
     report_.malformed += bot.client->receive(payload, now) ? 0 : 1;
   }
 
-  void take(Bot& bot, const client::Event& event) {
-    if (const auto* dismissed = std::get_if<client::Dismissed>(&event)) drop(bot, dismissed->reason);
+  void take(std::uint32_t index, const client::Event& event) {
+    if (const auto* dismissed = std::get_if<client::Dismissed>(&event)) drop(bots_[index], dismissed->reason);
+    if (const auto* items = std::get_if<client::ItemsAnswered>(&event)) {
+      report_.unanswered -= items->verb == ItemVerb::confirm ? 0 : 1;
+      report_.trades_saved += scenario_.completes_trade(index, *items) ? 1 : 0;
+      if (items->refusal != Refusal::none) ++report_.refusals[std::string(describe(items->refusal))];
+    }
     const auto* answer = std::get_if<client::EditAnswered>(&event);
     if (answer == nullptr) return;
     --report_.unanswered;

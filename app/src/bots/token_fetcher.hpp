@@ -17,7 +17,7 @@ class TokenFetcher {
     Result<netcode::Token> token;
   };
 
-  TokenFetcher(std::string url, std::vector<dial::Guest> guests);
+  TokenFetcher(std::string url, std::vector<dial::Login> logins);
 
   /// Those that have come since the last call. After an error no more are fetched.
   std::vector<Fetched> take();
@@ -26,7 +26,7 @@ class TokenFetcher {
   void run(const std::stop_token& stop);
 
   std::string url_;
-  std::vector<dial::Guest> guests_;
+  std::vector<dial::Login> logins_;
   std::atomic<std::uint32_t> next_ = 0;
   std::mutex mutex_;
   std::vector<Fetched> fetched_;  // Guarded by mutex_.

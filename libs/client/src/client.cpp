@@ -18,6 +18,7 @@ void Client::restart() {
   session_ = std::make_unique<Session>();
   world_.overlays().forget_session();
   while (!world_.predicted().empty()) report(EditUnanswered{*world_.settle(world_.predicted().front().request)});
+  for (const ItemsAnswered& answer : belongings_.forget_session()) report(answer);
 }
 
 bool Client::receive(Bytes payload, Instant now) {
@@ -51,6 +52,11 @@ Result<std::uint32_t> Client::edit(VoxelPos pos, MaterialId material) {
   world_.predict(edit);
   session_->connection.send(edit);
   return edit.request;
+}
+
+Result<std::uint32_t> Client::use_items(ItemAction action) {
+  if (body() == nullptr) return not_in_world();
+  return belongings_.ask(++last_request_, std::move(action), session_->connection).map([&] { return last_request_; });
 }
 
 Result<void> Client::say(std::string_view text) {
@@ -106,6 +112,9 @@ void Client::on_message(const protocol::ServerMessage& message) {
       [this](const auto& fields) {
         if constexpr (requires(Overlays & overlays) { overlays.apply(fields); }) {
           world_.overlays().apply(fields);
+        } else if constexpr (requires(Belongings & belongings) { belongings.apply(fields); }) {
+          belongings_.apply(fields);
+          report(BelongingsChanged{});
         } else {
           handle(fields);
         }
@@ -119,6 +128,7 @@ void Client::handle(const protocol::Welcome& welcome) {
   session_->welcome = welcome;
   session_->prediction.emplace(welcome.motion);
   session_->entities.start(welcome);
+  belongings_.ask_again(session_->connection);
   report(Entered{});
 }
 
@@ -131,6 +141,7 @@ void Client::handle(const protocol::Materials& materials) {
 
 void Client::handle(const protocol::Outcome& outcome) {
   if (const auto edit = world_.settle(outcome.request)) report(EditAnswered{*edit, outcome.refusal});
+  if (const auto answer = belongings_.settle(outcome)) report(*answer);
 }
 
 void Client::handle(const protocol::Chat& chat) { report(ChatLine{std::string(chat.name), std::string(chat.text)}); }

@@ -32,6 +32,7 @@ void Overlays::apply(const protocol::SectorListing& listing) {
     }
     Copy& copy = copies_[pos];
     copy.latest = versions[place];
+    take_offer(pos, copy);
     settle(pos, copy);
   }
 }
@@ -170,6 +171,11 @@ std::vector<ChunkPos> Overlays::take_changed() {
   return {changed.begin(), changed.end()};
 }
 
+ChunkVersion Overlays::version(ChunkPos pos) const {
+  const Copy* copy = find_in(copies_, pos);
+  return copy != nullptr && copy->trusted ? copy->held : ChunkVersion();
+}
+
 Buffer Overlays::save(ChunkPos pos) const {
   const Copy* copy = find_in(copies_, pos);
   // A thin client's chunks hold the land too, which the version does not name.
@@ -185,8 +191,18 @@ Buffer Overlays::save(ChunkPos pos) const {
 
 void Overlays::restore(ChunkPos pos, Bytes saved) {
   if (thin_ || saved.empty() || known(pos)) return;
-  Copy& copy = copies_[pos];
-  if (fill(copy, saved) && behind_.contains(pos)) settle(pos, copy);
+  offers_[pos].assign(saved.begin(), saved.end());
+  if (!behind_.contains(pos)) return;
+  take_offer(pos, copies_[pos]);
+  settle(pos, copies_[pos]);
+}
+
+void Overlays::take_offer(ChunkPos pos, Copy& copy) {
+  const Buffer* offer = find_in(offers_, pos);
+  if (offer == nullptr) return;
+  const auto record = parse_record(*offer);
+  if (record && record->version == copy.latest && !copy.trusted) fill(copy, *offer);
+  offers_.erase(pos);
 }
 
 }  // namespace worldhold::client

@@ -23,6 +23,13 @@ class Edge::State {
 
   void tell(Session& session, const protocol::ServerMessage& message) { session.link.events.push(pool.make(message)); }
 
+  template <class View>
+  void show(const std::vector<Private<View>>& views) {
+    for (const auto& [id, view] : views) {
+      if (Session* session = sessions.find(id)) tell(*session, view);
+    }
+  }
+
   void welcome(Session& session, EntityId entity) {
     session.stage = Stage::playing;
     session.entity = entity;
@@ -125,6 +132,9 @@ void Edge::apply(const Frame& frame) {
   state.recent.apply(frame);
   state.feeds.apply(frame);
   state.supply.apply(frame);
+  state.show(frame.inventories);
+  state.show(frame.trades);
+  state.show(frame.containers);
   // After the edits, so that a client has the voxel by the time that it hears "saved".
   for (const Outcome& outcome : frame.outcomes) {
     if (Session* session = state.sessions.find(outcome.session))

@@ -87,4 +87,9 @@ bool Requests::handle(Session& session, const protocol::Say& say) {
   return true;
 }
 
+bool Requests::handle(Session& session, const protocol::UseItems& use) {
+  commands_.items.push_back({session.id, use.request, use.action});
+  return true;
+}
+
 }  // namespace worldhold::edge

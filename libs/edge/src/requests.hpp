@@ -26,6 +26,7 @@ class Requests {
   bool handle(Session& session, const protocol::WantChunk& want);
   bool handle(Session& session, const protocol::WantName& want);
   bool handle(Session& session, const protocol::Say& say);
+  bool handle(Session& session, const protocol::UseItems& use);
 
   const Crowd& crowd_;
   const SectorFeeds& feeds_;

@@ -37,7 +37,7 @@ Result<void> Journal::create(sql::Database& database, JournalPosition last, std:
       })
       .and_then([&]() -> Result<void> {
         if (unused) return {};
-        return fail(Errc::conflict, database.name() + " already holds a world that has been in use");
+        return fail(Errc::invalid_argument, database.name() + " already holds a world that has been in use");
       });
 }
 

@@ -18,12 +18,16 @@ void Frame::absorb(const Frame& later) {
   copy_to_end(removed, later.removed);
   copy_to_end(new_materials, later.new_materials);
   copy_to_end(replaced, later.replaced);
+  copy_to_end(inventories, later.inventories);
+  copy_to_end(trades, later.trades);
+  copy_to_end(containers, later.containers);
   copy_to_end(outcomes, later.outcomes);
   copy_to_end(chat, later.chat);
 }
 
 void Frame::clear() {
-  clear_all(avatars, joined, ended, removed, new_materials, changes, edits, replaced, outcomes, chat);
+  clear_all(avatars, joined, ended, removed, new_materials, changes, edits, replaced, inventories, trades, containers,
+            outcomes, chat);
 }
 
 }  // namespace worldhold

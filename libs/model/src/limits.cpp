@@ -12,8 +12,8 @@ Result<void> check_spawn_offset(SpawnOffset offset, const PlayerLimits& limits) 
                                           " m from the spawn (the setting spawn_offset_metres)");
 }
 
-bool within_reach(const Position& feet, VoxelPos voxel, const PlayerLimits& limits) {
-  const std::int64_t reach = std::int64_t{limits.reach_metres} * units_per_metre;
+bool within(std::uint32_t metres, const Position& feet, VoxelPos voxel) {
+  const std::int64_t reach = std::int64_t{metres} * units_per_metre;
   const auto squared_gap = [reach](std::int64_t eye, std::int32_t axis) {
     const std::int64_t low = std::int64_t{axis} * units_per_metre;
     // Capped, so that the square of a gap across the world cannot overflow.

@@ -1,73 +1,136 @@
 #include "worldhold/players/accounts.hpp"
 
 #include <fmt/core.h>
-#include <sodium.h>
+
+#include <ctime>
+
+#include "worldhold/model/text.hpp"
 
 namespace worldhold::players {
 namespace {
 
-using SecretHash = std::array<std::uint8_t, 32>;
-
-/// Salted with the account's random id. A guest's secret is a random key, so a slow hash would add nothing.
-SecretHash hash_secret(AccountId account, std::string_view secret) {
-  std::array<std::uint8_t, crypto_generichash_KEYBYTES_MIN> salt{};
-  save(salt.data(), account);
-  SecretHash hash{};
-  crypto_generichash(hash.data(), hash.size(), bytes_of(secret).data(), secret.size(), salt.data(), salt.size());
-  return hash;
+NamedAvatar avatar_in(const sql::Row& row) {
+  return {row.as<AvatarId>(0), row.as<AccountId>(1), std::string(row.text(2)), std::string(row.text(3)),
+          std::string(row.text(6))};
 }
 
-/// A name decides its shard, so that one server's unique index sees all its rivals.
-Shard shard_of_key(std::string_view key) {
-  SecretHash hash{};
-  crypto_generichash(hash.data(), hash.size(), bytes_of(key).data(), key.size(), nullptr, 0);
-  return hash[0];
+std::vector<NamedAvatar> by_key(std::vector<NamedAvatar> avatars) {
+  std::sort(avatars.begin(), avatars.end(), [](const NamedAvatar& a, const NamedAvatar& b) { return a.key < b.key; });
+  return avatars;
 }
 
 }  // namespace
 
-Result<Identity> Accounts::sign_in_guest(std::string_view name, std::string_view secret) {
-  const auto key = name_key(name);
-  if (!key) return fail(key.error());
-  if (secret.size() < secret_bytes_min || secret.size() > secret_bytes_max) {
-    return fail(Errc::invalid_argument,
-                fmt::format("a guest's secret takes {} to {} random bytes", secret_bytes_min, secret_bytes_max));
-  }
-  const Shard shard = shard_of_key(*key);
-  for (bool raced = false;; raced = true) {
-    std::optional<Identity> known;
-    auto done = shards_.read(shard, [&](sql::Connection& db) {
-      return db.run("SELECT account, name, id FROM avatars WHERE name_key = $1", {*key}, [&](const sql::Row& row) {
-        known = Identity{row.as<AccountId>(0), std::string(row.text(1)), {}, row.as<AvatarId>(2)};
+std::string format_time(std::int64_t time_ms) {
+  const std::time_t seconds = time_ms / 1000;
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  char text[40];
+  return {text, std::strftime(text, sizeof text, "%FT%TZ", &parts)};
+}
+
+Result<void> Account::check_welcome(std::int64_t now_ms) const {
+  if (now_ms >= banned_until_ms) return {};
+  return fail(Errc::denied, fmt::format("you are banned{}{}",
+                                        banned_until_ms == for_good ? "" : " until " + format_time(banned_until_ms),
+                                        ban_reason.empty() ? "" : ": " + ban_reason));
+}
+
+Result<NamedAvatar> Accounts::avatar_named(std::string_view name) {
+  return name_key(name)
+      .and_then([&](const std::string& key) { return find_avatar(key); })
+      .and_then([&](const std::optional<NamedAvatar>& found) -> Result<NamedAvatar> {
+        if (found) return *found;
+        return fail(Errc::not_found, fmt::format("there is no player '{}'", name));
       });
-    });
-    if (!done) return fail(done.error());
-    if (known) {
-      bool matches = false;
-      done = shards_.read(shard_of(known->account), [&](sql::Connection& db) {
-        return db.run("SELECT secret FROM accounts WHERE id = $1", {known->account}, [&](const sql::Row& row) {
-          const SecretHash hash = hash_secret(known->account, secret);
-          matches =
-              row.blob(0).size() == hash.size() && sodium_memcmp(row.blob(0).data(), hash.data(), hash.size()) == 0;
-        });
+}
+
+Result<std::map<AccountId, Account>> Accounts::accounts(std::span<const std::uint64_t> ids) {
+  std::map<AccountId, Account> found;
+  const auto keep = [&](const sql::Row& row) {
+    const Bytes hash = row.blob(2);
+    found[row.as<AccountId>(0)] = {row.as<AccountId>(0),
+                                   std::string(row.text(1)),
+                                   std::min(row.as<Role>(3), Role::admin),
+                                   row.integer(4),
+                                   row.integer(5),
+                                   std::string(row.text(6)),
+                                   {hash.begin(), hash.end()}};
+  };
+  return shards_.read_ids("SELECT * FROM accounts WHERE id IN ({rows})", ids, keep).map([&] {
+    return std::move(found);
+  });
+}
+
+Result<Account> Accounts::account(AccountId id) {
+  return accounts(std::array{value_of(id)}).and_then([](const std::map<AccountId, Account>& found) -> Result<Account> {
+    if (found.empty()) return fail(Errc::not_found, "that account has been erased");
+    return found.begin()->second;
+  });
+}
+
+Result<std::map<AvatarId, std::string>> Accounts::names(std::span<const std::uint64_t> avatar_ids) {
+  std::map<AvatarId, std::string> found;
+  const auto keep = [&](const sql::Row& row) { found[row.as<AvatarId>(0)] = row.text(1); };
+  return shards_.read_ids("SELECT id, name FROM avatars WHERE id IN ({rows})", avatar_ids, keep).map([&] {
+    return std::move(found);
+  });
+}
+
+Result<std::vector<NamedAvatar>> Accounts::avatars_of(AccountId account) {
+  std::vector<NamedAvatar> found;
+  const auto keep = [&](const sql::Row& row) { found.push_back(avatar_in(row)); };
+  return shards_.read_everywhere("SELECT * FROM avatars WHERE account = $1", {account}, keep).map([&] {
+    return by_key(std::move(found));
+  });
+}
+
+Result<std::vector<NamedAvatar>> Accounts::avatars_after(const std::string& key, std::size_t limit) {
+  std::vector<NamedAvatar> found;
+  const auto keep = [&](const sql::Row& row) { found.push_back(avatar_in(row)); };
+  return shards_
+      .read_everywhere("SELECT * FROM avatars WHERE name_key > $1 ORDER BY name_key LIMIT $2", {key, limit}, keep)
+      .map([&] {
+        found = by_key(std::move(found));
+        found.resize(std::min(found.size(), limit));
+        return std::move(found);
       });
-      if (!done) return fail(done.error());
-      if (!matches) return fail(Errc::denied, fmt::format("the name '{}' belongs to someone else", name));
-      return *known;
-    }
-    const auto account = id_in<AccountId>(shard, surroundings_.random() >> 11 | 1);
-    const SecretHash hash = hash_secret(account, secret);
-    done = shards_.write(shard, [&](sql::Connection& db) {
-      return db
-          .run("INSERT INTO accounts VALUES ($1, $2, $3, 'player', $4, 0, '')",
-               {account, "guest:" + *key, Bytes(hash), surroundings_.time_ms()})
-          .and_then([&] {
-            return db.run("INSERT INTO avatars VALUES ($1, $1, $2, $3, 0, 0, '{}')", {account, name, *key});
-          });
-    });
-    if (done) return Identity{account, std::string(name), {}, static_cast<AvatarId>(account)};
-    if (raced || done.error().code != Errc::conflict) return fail(done.error());
+}
+
+Result<void> Accounts::set_role(AccountId account, Role role) {
+  return shards_.write(shard_of(account), [&](sql::Connection& db) {
+    return db.run("UPDATE accounts SET role = $2 WHERE id = $1", {account, role});
+  });
+}
+
+Result<void> Accounts::ban(AccountId account, std::int64_t until_ms, const std::string& reason) {
+  if (reason.size() > ban_reason_bytes_max || !is_plain_text(reason)) {
+    return fail(Errc::invalid_argument, fmt::format("a reason is one line of up to {} bytes", ban_reason_bytes_max));
   }
+  return shards_.write(shard_of(account), [&](sql::Connection& db) {
+    return db.run("UPDATE accounts SET banned_until_ms = $2, ban_reason = $3 WHERE id = $1",
+                  {account, until_ms, reason});
+  });
+}
+
+Result<void> Accounts::erase(AccountId account) {
+  auto avatars = avatars_of(account);
+  if (!avatars) return fail(avatars.error());
+  // The avatar that a guest's login is made of goes with the account, and one avatar always stays until the account has
+  // gone, so that an erasure that was cut short can be asked for again by name.
+  std::stable_partition(avatars->begin(), avatars->end(),
+                        [&](const NamedAvatar& avatar) { return value_of(avatar.id) != value_of(account); });
+  const auto erase_avatar = [&](const NamedAvatar& avatar) {
+    return shards_.write(shard_of(avatar.id),
+                         [&](sql::Connection& db) { return db.run("DELETE FROM avatars WHERE id = $1", {avatar.id}); });
+  };
+  Result<void> done;
+  for (std::size_t i = 0; i + 1 < avatars->size() && done; ++i) done = erase_avatar((*avatars)[i]);
+  done = done.and_then([&] {
+    return shards_.write(shard_of(account),
+                         [&](sql::Connection& db) { return db.run("DELETE FROM accounts WHERE id = $1", {account}); });
+  });
+  return done && !avatars->empty() ? erase_avatar(avatars->back()) : done;
 }
 
 }  // namespace worldhold::players

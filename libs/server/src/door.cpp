@@ -32,7 +32,7 @@ std::string_view host_of(const net::HttpRequest& request) {
 
 struct JoinRequest {
   std::int64_t protocol = 0;
-  std::string name, secret;
+  std::string name, secret, jwt;
   SpawnOffset spawn;
   bool websocket = false;
 };
@@ -45,8 +45,9 @@ Result<JoinRequest> parse_join(const std::string& body) try {
                 fmt::format("this server speaks protocol {} and your client {}: upgrade the {}", protocol::version,
                             request.protocol, request.protocol < protocol::version ? "client" : "server"));
   }
-  request.name = json.at("name").get<std::string>();
-  request.secret = json.at("secret").get<std::string>();
+  request.name = json.value("name", "");
+  request.secret = json.value("secret", "");
+  request.jwt = json.value("jwt", "");
   const auto spawn = json.value("spawn", std::array<double, 2>{});
   const auto metres = [](double value) {
     return static_cast<std::int32_t>(std::clamp<double>(value, -world_limit, world_limit));
@@ -56,7 +57,7 @@ Result<JoinRequest> parse_join(const std::string& body) try {
   return request;
 } catch (const nlohmann::json::exception& error) {
   return fail(Errc::invalid_argument,
-              fmt::format("a join is a JSON object with protocol, name and secret: {}", error.what()));
+              fmt::format("a join is a JSON object with protocol, name, and secret or jwt: {}", error.what()));
 }
 
 }  // namespace
@@ -108,10 +109,12 @@ Result<Address> Door::address_for(const net::HttpRequest& request) const {
 Result<Buffer> Door::token_for(const net::HttpRequest& request) const {
   const auto join = parse_join(request.body);
   if (!join) return fail(join.error());
-  if (!takes_guests()) return fail(Errc::denied, "this server takes no guests: see its setting guests");
+  if (join->jwt.empty() && !takes_guests())
+    return fail(Errc::denied, "this server takes no guests: see its setting guests");
   const Result<Address> address = join->websocket ? listening_ : address_for(request);
   if (!address) return fail(address.error());
-  const auto who = world_->sign_in_guest(join->name, join->secret, join->spawn);
+  const auto who = join->jwt.empty() ? world_->sign_in_guest(join->name, join->secret, join->spawn)
+                                     : world_->sign_in_token(join->jwt, join->name, join->spawn);
   if (!who) return fail(who.error());
   return netcode::issue_token(authority_, {.servers = {*address}, .user_data = ticket_for(*who)}, unix_now());
 }

@@ -7,7 +7,6 @@
 #include "door.hpp"
 #include "tick_thread.hpp"
 #include "worldhold/net/address.hpp"
-#include "worldhold/net/http_server.hpp"
 
 namespace worldhold::server {
 namespace {
@@ -34,11 +33,13 @@ class RunningServer final : public Server {
   /// Commands that find no address wait for the world's lock, so that goes first, and then the calls under way end.
   ~RunningServer() override { std::atomic_store(&admin_access_, {}); }
 
-  Result<void> open_http(net::Descriptor listener, const std::filesystem::path& folder) {
-    auto access = AdminAccess::publish(folder, url_);
+  Result<void> open_http(net::Descriptor listener, const ServerOptions& options) {
+    auto access = AdminAccess::publish(options.folder, url_);
     if (!access) return fail(access.error());
     admin_access_ = std::move(*access);
-    auto http = net::HttpServer::start(std::move(listener), routes());
+    std::vector<net::HttpRoute> all = routes();
+    all.insert(all.end(), options.routes.begin(), options.routes.end());
+    auto http = net::HttpServer::start(std::move(listener), std::move(all));
     if (!http) return fail(http.error());
     http_ = std::move(*http);
     return {};
@@ -124,8 +125,7 @@ Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, cons
         "\"anywhere\"");
   }
   auto server = std::make_unique<RunningServer>(world, *door, std::move(*websockets), std::move(*waiter), port);
-  if (const auto opened = server->open_http(std::move(port.listener), options.folder); !opened)
-    return fail(opened.error());
+  if (const auto opened = server->open_http(std::move(port.listener), options); !opened) return fail(opened.error());
   return server;
 }
 

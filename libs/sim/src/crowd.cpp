@@ -71,6 +71,12 @@ Player* Crowd::player_of(AvatarId avatar) {
   return entity == nullptr ? nullptr : &players_[index_of_entity_[value_of(*entity)]];
 }
 
+Player* Crowd::player_of(EntityId entity) {
+  if (value_of(entity) >= index_of_entity_.size()) return nullptr;
+  const std::uint32_t index = index_of_entity_[value_of(entity)];
+  return index < states_.size() && states_[index].entity == entity ? &players_[index] : nullptr;
+}
+
 void Crowd::steer(const Steer& steer) {
   if (value_of(steer.entity) >= index_of_entity_.size()) return;
   const std::uint32_t index = index_of_entity_[value_of(steer.entity)];

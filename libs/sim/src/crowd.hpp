@@ -12,7 +12,8 @@ struct Player {
   SessionId session{};
   std::string name;
   StoredAvatar stored;  // As last saved.
-  Allowance edits, chat;
+  Role role = Role::player;
+  Allowance edits, item_uses, chat;
 };
 
 /// The online avatars, and their movement.
@@ -32,6 +33,8 @@ class Crowd {
   /// Null when the session is not online. Good until the next add or remove.
   Player* player_of(SessionId session);
   Player* player_of(AvatarId avatar);
+  Player* player_of(EntityId entity);
+  EntityId entity_of(const Player& player) const { return states_[&player - players_.data()].entity; }
   const Body& body_of(const Player& player) const { return states_[&player - players_.data()].body; }
   const std::vector<Player>& players() const { return players_; }
   const std::vector<AvatarState>& states() const { return states_; }

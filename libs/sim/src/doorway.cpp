@@ -24,11 +24,13 @@ void Doorway::join(Join& join) {
   if (const SessionId* earlier = find_in(arriving_as_, arrival.who.avatar)) end(*earlier, taken_over);
   if (const Player* earlier = crowd_.player_of(arrival.who.avatar)) {
     context_.news.ended.push_back({earlier->session, taken_over});
-    arrival.avatar = crowd_.remove(earlier->session);
+    arrival.role = earlier->role;
+    arrival.avatar = take_out(*earlier);
   } else if (crowd_.players().size() + arriving_as_.size() >= context_.options.players_max) {
     return context_.news.ended.push_back({join.session, "the server is full"});
   } else {
     context_.outbox.avatars.push_back({join.session, arrival.who.avatar});
+    vault_.touch(inventory_of(arrival.who.avatar));
   }
   index_of_session_[join.session] = arrivals_.size();
   arriving_as_[arrival.who.avatar] = join.session;
@@ -40,6 +42,13 @@ void Doorway::receive(LoadedAvatar& loaded) {
   if (arrival == nullptr) return;
   if (!loaded.avatar) return end(loaded.session, loaded.avatar.error().message);
   arrival->avatar = std::move(*loaded.avatar);
+  if (!arrival->role) arrival->role = loaded.role;  // One that was set meanwhile is newer.
+}
+
+StoredAvatar Doorway::take_out(const Player& player) {
+  trades_.cancel(player.stored.id);
+  vault_.touch(inventory_of(player.stored.id)).owner = {};
+  return crowd_.remove(player.session);
 }
 
 void Doorway::leave(SessionId session) {
@@ -47,14 +56,24 @@ void Doorway::leave(SessionId session) {
     arrival->gone = true;
     arriving_as_.erase(arrival->who.avatar);
     index_of_session_.erase(session);
-  } else if (crowd_.player_of(session) != nullptr) {
-    crowd_.remove(session);
+  } else if (const Player* player = crowd_.player_of(session)) {
+    take_out(*player);
   }
 }
 
 void Doorway::end(SessionId session, std::string reason) {
   leave(session);
   context_.news.ended.push_back({session, std::move(reason)});
+}
+
+void Doorway::end(AvatarId avatar, const std::string& reason) {
+  if (const SessionId* session = find_in(arriving_as_, avatar)) end(*session, reason);
+  if (const Player* player = crowd_.player_of(avatar)) end(player->session, reason);
+}
+
+void Doorway::set_role(AvatarId avatar, Role role) {
+  if (const SessionId* session = find_in(arriving_as_, avatar)) arrival_of(*session)->role = role;
+  if (Player* player = crowd_.player_of(avatar)) player->role = role;
 }
 
 void Doorway::end_all(const std::string& reason) {
@@ -76,6 +95,11 @@ void Doorway::admit() {
 }
 
 void Doorway::try_to_admit(Arrival& arrival) {
+  ResidentHolder& inventory = vault_.touch(inventory_of(arrival.who.avatar));
+  if (inventory.state == ResidentHolder::State::loading) return;
+  if (inventory.state == ResidentHolder::State::unreadable) {
+    return end(arrival.session, "the server cannot read your inventory just now");
+  }
   std::optional<Position> feet = arrival.avatar->feet;
   if (!feet) {
     const SpawnOffset offset = arrival.who.first_spawn;
@@ -87,8 +111,13 @@ void Doorway::try_to_admit(Arrival& arrival) {
     feet = standing_in(*ground);
   }
   leave(arrival.session);
-  if (!crowd_.add({arrival.session, std::move(arrival.who.name), std::move(*arrival.avatar)}, *feet)) {
-    end(arrival.session, "too many have joined in the last minute; try again in a moment");
+  if (!crowd_.add({arrival.session, std::move(arrival.who.name), std::move(*arrival.avatar), *arrival.role}, *feet)) {
+    return end(arrival.session, "too many have joined in the last minute; try again in a moment");
+  }
+  inventory.owner = arrival.session;
+  context_.news.inventories.push_back({arrival.session, {inventory.holder.items, inventory.holder.keys.next()}});
+  if (!inventory.holder.stocked && !context_.options.starting_items.empty()) {
+    requests_.add({{}, arrival.who.avatar, GrantStock{}});
   }
 }
 

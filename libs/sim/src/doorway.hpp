@@ -1,14 +1,20 @@
 #pragma once
 
-#include "crowd.hpp"
+#include "requests.hpp"
 
 namespace worldhold::sim {
 
 /// Takes sessions from their Join into the crowd, and out again.
 class Doorway {
  public:
-  Doorway(Context& context, const Generator& generator, Land& land, Crowd& crowd)
-      : context_(context), generator_(generator), land_(land), crowd_(crowd) {}
+  Doorway(const Objects& objects, const Generator& generator, Crowd& crowd, Trades& trades, Requests& requests)
+      : context_(objects.context),
+        generator_(generator),
+        land_(objects.land),
+        vault_(objects.vault),
+        crowd_(crowd),
+        trades_(trades),
+        requests_(requests) {}
 
   void join(Join& join);
   void receive(LoadedAvatar& loaded);
@@ -17,6 +23,8 @@ class Doorway {
   /// Harmless for a session that has gone already.
   void leave(SessionId session);
   void end(SessionId session, std::string reason);
+  void end(AvatarId avatar, const std::string& reason);
+  void set_role(AvatarId avatar, Role role);
   void end_all(const std::string& reason);
 
  private:
@@ -25,10 +33,12 @@ class Doorway {
     Identity who;
     Tick deadline = 0;
     std::optional<StoredAvatar> avatar;
+    std::optional<Role> role;
     bool gone = false;
   };
 
   Arrival* arrival_of(SessionId session);
+  StoredAvatar take_out(const Player& player);
   void try_to_admit(Arrival& arrival);
   /// nullopt while chunks are on their way.
   std::optional<VoxelPos> free_ground(SpawnOffset offset);
@@ -37,7 +47,10 @@ class Doorway {
   Context& context_;
   const Generator generator_;
   Land& land_;
+  Vault& vault_;
   Crowd& crowd_;
+  Trades& trades_;
+  Requests& requests_;
   std::vector<Arrival> arrivals_;
   HashMap<SessionId, std::size_t> index_of_session_;
   HashMap<AvatarId, SessionId> arriving_as_;

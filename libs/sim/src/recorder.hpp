@@ -1,6 +1,7 @@
 #pragma once
 
 #include "land.hpp"
+#include "vault.hpp"
 
 namespace worldhold::sim {
 
@@ -16,19 +17,25 @@ class Recorder {
  public:
   explicit Recorder(Context& context) : context_(context) {}
 
-  /// A transaction adds to the end, and takes its own away again if it is undone.
-  std::vector<AppliedEdit>& edits() { return edits_; }
-  Record& record() { return record_; }
-  bool empty() const { return edits_.empty() && record_.empty(); }
+  // A transaction adds to the end of these, and takes its own away again if it is undone.
+  std::vector<AppliedEdit> edits;
+  Record record;
+  std::uint32_t transfers = 0;
+
+  /// For a transaction that commits.
+  void note_change(ResidentHolder& holder);
+  bool empty() const { return edits.empty() && changed_.empty() && record.empty(); }
+  /// Once this record is committed, all that has happened so far is saved.
+  JournalPosition latest_record() const { return empty() ? context_.last_record : context_.open_record(); }
   /// Closes the open record, unless it is empty.
   void seal();
 
  private:
   void gather_edits();
+  void gather_holders();
 
   Context& context_;
-  std::vector<AppliedEdit> edits_;
-  Record record_;
+  std::vector<ResidentHolder*> changed_;
 };
 
 }  // namespace worldhold::sim

@@ -3,15 +3,12 @@
 #include <set>
 
 #include "doorway.hpp"
-#include "requests.hpp"
+#include "intake.hpp"
 #include "worldhold/model/lists.hpp"
 #include "worldhold/model/text.hpp"
 
 namespace worldhold {
 namespace {
-
-constexpr std::uint32_t chat_per_second = 1;
-constexpr std::uint32_t chat_burst = 5;
 
 /// Whether these can all be added, found without copying the table.
 Result<void> check_new_materials(const MaterialTable& table, std::span<const Material> materials) {
@@ -36,41 +33,25 @@ Result<void> check_new_materials(const MaterialTable& table, std::span<const Mat
 
 struct Simulation::Parts {
   Parts(const SimulationOptions& options, const Generator& generator, MaterialTable materials)
-      : context{options, std::move(materials), options.last_record}, doorway(context, generator, land, crowd) {
+      : context{options, std::move(materials), options.last_record},
+        doorway(objects, generator, crowd, trades, requests) {
     context.progress = {options.last_record, options.last_record, options.last_record};
-  }
-
-  void edit(const EditVoxel& edit) {
-    sim::Player* player = crowd.player_of(edit.session);
-    if (player == nullptr) return;
-    const PlayerLimits& limits = context.options.limits;
-    if (!player->edits.take(context, limits.edits_per_second, limits.edit_burst)) {
-      requests.answer(edit.session, edit.request, Refusal::too_fast);
-    } else if (!in_world(edit.pos)) {
-      requests.answer(edit.session, edit.request, Refusal::outside_world);
-    } else if (!within_reach(crowd.body_of(*player).feet, edit.pos, limits)) {
-      requests.answer(edit.session, edit.request, Refusal::out_of_reach);
-    } else {
-      requests.add({edit.session, edit.request, player->stored.id, sim::SetVoxel{edit.pos, edit.material}});
-    }
-  }
-
-  void say(Say& say) {
-    sim::Player* player = crowd.player_of(say.session);
-    if (player == nullptr || say.text.empty() || say.text.size() > chat_bytes_max || !is_plain_text(say.text) ||
-        !player->chat.take(context, chat_per_second, chat_burst)) {
-      return;
-    }
-    context.news.chat.push_back({player->name, std::move(say.text)});
   }
 
   sim::Context context;
   sim::Land land{context};
+  sim::Vault vault{context};
   sim::Crowd crowd{context, land};
-  sim::Doorway doorway;
   sim::Recorder recorder{context};
-  const sim::Objects objects{context, land, recorder};
-  sim::Requests requests{objects};
+  sim::HolderUndo undo;
+  const sim::Objects objects{context, land, vault, recorder, undo};
+  sim::Answers answers{context, recorder};
+  sim::Trades trades{context, crowd, answers};
+  sim::Rules rules{context, crowd, trades};
+  sim::Requests requests{objects, rules, answers};
+  sim::Intake intake{context, crowd, vault, requests, answers};
+  sim::Doorway doorway;
+  std::uint32_t last_ticket = 0;
 };
 
 Simulation::Simulation(const SimulationOptions& options, const Generator& generator, MaterialTable materials)
@@ -83,9 +64,10 @@ void Simulation::receive(Inbox& inbox) {
   parts.context.progress = inbox.progress;
   for (LoadedChunk& chunk : inbox.chunks) parts.land.receive(chunk);
   for (LoadedAvatar& avatar : inbox.avatars) parts.doorway.receive(avatar);
-  clear_all(inbox.chunks, inbox.avatars);
+  for (LoadedHolder& holder : inbox.holders) parts.vault.receive(holder);
+  clear_all(inbox.chunks, inbox.avatars, inbox.holders);
   parts.land.finish_replacing();
-  parts.requests.report_saved();
+  parts.answers.report_saved();
 }
 
 void Simulation::tick(Commands& commands, Frame& frame) {
@@ -96,19 +78,25 @@ void Simulation::tick(Commands& commands, Frame& frame) {
   if (context.progress.fenced) parts.doorway.end_all("another server has taken this world over");
   for (const Steer& steer : commands.steering) parts.crowd.steer(steer);
   parts.crowd.move_all();
-  for (const EditVoxel& edit : commands.edits) parts.edit(edit);
+  for (const EditVoxel& edit : commands.edits) parts.intake.take(edit);
+  for (UseItems& use : commands.items) parts.intake.take(use);
   parts.requests.run();
-  parts.recorder.seal();
-  for (Say& say : commands.chat) parts.say(say);
+  for (Say& say : commands.chat) parts.intake.take(say);
   for (const SessionId session : commands.leaves) parts.doorway.leave(session);
   parts.doorway.admit();
-  if (context.tick % context.ticks_in(2) == 0) parts.land.evict();
+  parts.vault.forget_unreadable();
+  if (context.tick % context.ticks_in(2) == 0) {
+    parts.land.evict();
+    parts.vault.evict();
+    parts.trades.cancel_idle();
+  }
+  parts.trades.report();
   commands.clear();
 
   context.news.tick = context.tick;
   context.news.stored = context.progress.chunks_stored;
-  frame.clear();
-  frame.absorb(context.news);
+  std::swap(frame, context.news);
+  std::swap(frame.avatars, context.news.avatars);  // The one long list stays with its frame.
   frame.avatars = parts.crowd.states();
   context.news.clear();
 }
@@ -116,11 +104,11 @@ void Simulation::tick(Commands& commands, Frame& frame) {
 Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
                                       std::span<const Material> materials) {
   sim::Context& context = parts_->context;
-  if (const Refusal refusal = parts_->requests.refusing(); refusal != Refusal::none) {
+  if (const Refusal refusal = parts_->answers.refusing(); refusal != Refusal::none) {
     return fail(Errc::unavailable, std::string(describe(refusal)));
   }
   if (auto fits = check_new_materials(context.materials, materials); !fits) return fail(fits.error());
-  Record& record = parts_->recorder.record();
+  Record& record = parts_->recorder.record;
   record.first_material = static_cast<MaterialId>(context.materials.size());
   Published published{context.open_record()};
   for (const Material& material : materials) {
@@ -135,14 +123,33 @@ Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const Ch
   return published;
 }
 
+std::uint32_t Simulation::order(OperatorOrder order) {
+  if (++parts_->last_ticket == 0) ++parts_->last_ticket;
+  parts_->requests.add({{SessionId{}, parts_->last_ticket}, AvatarId{}, std::move(order)});
+  return parts_->last_ticket;
+}
+
+std::optional<Refusal> Simulation::verdict(std::uint32_t ticket) {
+  parts_->requests.run();
+  parts_->vault.forget_unreadable();
+  return parts_->answers.take_for_operator(ticket);
+}
+
+void Simulation::dismiss(AvatarId avatar, const std::string& reason) { parts_->doorway.end(avatar, reason); }
+void Simulation::set_role(AvatarId avatar, Role role) { parts_->doorway.set_role(avatar, role); }
+bool Simulation::online(AvatarId avatar) const { return parts_->crowd.player_of(avatar) != nullptr; }
 void Simulation::save_avatars() { parts_->crowd.save_all(); }
 Outbox& Simulation::outbox() { return parts_->context.outbox; }
 const MaterialTable& Simulation::materials() const { return parts_->context.materials; }
 
 SimulationStats Simulation::stats() const {
-  const sim::Requests& requests = parts_->requests;
-  return {parts_->crowd.states().size(), parts_->land.size(), requests.saved(), requests.refused(),
-          requests.refusing()};
+  const sim::Answers& answers = parts_->answers;
+  return {parts_->crowd.states().size(),
+          parts_->land.size(),
+          parts_->vault.size(),
+          answers.saved(),
+          answers.refused(),
+          answers.refusing()};
 }
 
 }  // namespace worldhold

@@ -3,14 +3,24 @@
 namespace worldhold::sim {
 
 Transaction::~Transaction() {
-  for (auto& edits = objects_.recorder.edits(); edits.size() > first_edit_; edits.pop_back()) {
+  if (committed_) return;
+  Recorder& recorder = objects_.recorder;
+  for (auto& edits = recorder.edits; edits.size() > first_edit_; edits.pop_back()) {
     put(*edits.back().chunk, edits.back().edit.index, edits.back().edit.before);
   }
+  for (auto& [resident, before] : std::span(objects_.undo.copies).first(std::exchange(objects_.undo.in_use, 0))) {
+    std::swap(resident->holder, before);
+  }
+  recorder.record.items.resize(first_item_byte_);
+  recorder.transfers = first_transfer_;
 }
 
 void Transaction::commit() {
   ensure(!stopped(), "only a transaction that has run to its end commits");
-  first_edit_ = objects_.recorder.edits().size();
+  for (const auto& copy : std::span(objects_.undo.copies).first(std::exchange(objects_.undo.in_use, 0))) {
+    objects_.recorder.note_change(*copy.first);
+  }
+  committed_ = true;
 }
 
 void Transaction::refuse(Refusal why) {
@@ -48,7 +58,7 @@ void Transaction::put(ResidentChunk& chunk, VoxelIndex index, MaterialId materia
 }
 
 void Transaction::set_voxel(VoxelPos pos, MaterialId material) {
-  auto& edits = objects_.recorder.edits();
+  auto& edits = objects_.recorder.edits;
   if (material >= objects_.context.materials.size()) return refuse(Refusal::unknown_material);
   if (edits.size() - first_edit_ == transaction_edits_max) return refuse(Refusal::too_large);
   ResidentChunk* chunk = chunk_at(pos);
@@ -57,7 +67,7 @@ void Transaction::set_voxel(VoxelPos pos, MaterialId material) {
   edits.push_back({chunk,
                    chunk_of(pos),
                    static_cast<std::uint32_t>(edits.size()),
-                   {index, chunk->voxels->get(index), material, cause_, actor_}});
+                   {index, chunk->voxels->get(index), material, Cause::player, actor_}});
   put(*chunk, index, material);
 }
 

@@ -134,12 +134,14 @@ TEST(Transaction, ThatParksIsUndoneWhole) {
   sim::Context context;
   sim::Land land(context);
   sim::Recorder recorder(context);
-  const sim::Objects objects{context, land, recorder};
+  sim::Vault vault(context);
+  sim::HolderUndo undo;
+  const sim::Objects objects{context, land, vault, recorder, undo};
   land.editable({});
   LoadedChunk air{context.outbox.chunks.at(0), false, {}, {}, std::make_unique<Chunk>(materials::air)};
   land.receive(air);
   {
-    sim::Transaction transaction(objects, AvatarId{1}, Cause::player);
+    sim::Transaction transaction(objects, AvatarId{1});
     transaction.set_voxel({1, 1, 1}, materials::stone);
     EXPECT_EQ(transaction.voxel({1, 1, 1}), materials::stone);
     transaction.set_voxel({100, 1, 1}, materials::stone);

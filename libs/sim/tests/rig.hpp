@@ -23,6 +23,9 @@ class Rig {
       simulation.tick(commands, frame);
       copy_to_end(outcomes, frame.outcomes);
       copy_to_end(ended, frame.ended);
+      for (const auto& [session, view] : frame.inventories) inventories[value_of(session)] = view;
+      for (const auto& [session, view] : frame.trades) trades[value_of(session)] = view;
+      for (const auto& [session, view] : frame.containers) containers[value_of(session)] = view;
       for (const Joined& joined : frame.joined) entities[value_of(joined.session)] = joined.entity;
     }
   }
@@ -37,6 +40,9 @@ class Rig {
   }
   void edit(std::uint64_t session, VoxelPos pos, MaterialId material) {
     commands.edits.push_back({SessionId{session}, ++request, pos, material});
+  }
+  void use(std::uint64_t session, ItemAction action) {
+    commands.items.push_back({SessionId{session}, ++request, std::move(action)});
   }
   const AvatarState& state(std::uint64_t session) const {
     for (const AvatarState& avatar : frame.avatars) {
@@ -61,6 +67,9 @@ class Rig {
   std::vector<Outcome> outcomes;
   std::vector<Ended> ended;
   std::map<std::uint64_t, EntityId> entities;
+  std::map<std::uint64_t, InventoryView> inventories;
+  std::map<std::uint64_t, TradeView> trades;
+  std::map<std::uint64_t, ContainerView> containers;
   std::uint32_t sequence = 0, request = 0;
 
   bool loading = true, committing = true, storing = true;
@@ -68,6 +77,9 @@ class Rig {
   HashMap<VoxelPos, MaterialId> stored_voxels;
   HashSet<ChunkPos> damaged;
   std::map<AvatarId, StoredAvatar> avatars;
+  std::map<HolderId, Holder> holders;
+  HashSet<HolderId> unreadable;
+  std::vector<Transfer> ledger;
 
  private:
   void serve() {
@@ -80,6 +92,7 @@ class Rig {
     Progress& progress = inbox.progress;
     if (committing) progress.committed = records.size();
     while (storing && progress.chunks_stored < progress.committed) store(records[progress.chunks_stored++]);
+    progress.players_stored = progress.chunks_stored;
     for (const StoredAvatar& avatar : outbox.saves) avatars[avatar.id] = avatar;
     for (const AvatarRequest& wanted : outbox.avatars) {
       inbox.avatars.push_back(
@@ -87,11 +100,18 @@ class Rig {
     }
     clear_all(outbox.saves, outbox.avatars);
     if (!loading) return;
+    for (const HolderId id : std::exchange(outbox.holders, {})) {
+      inbox.holders.push_back({id, holders.emplace(id, Holder{id}).first->second});
+      if (unreadable.contains(id)) inbox.holders.back().holder.reset();
+    }
     for (const ChunkRequest& wanted : outbox.chunks) inbox.chunks.push_back(load_chunk(wanted));
     outbox.chunks.clear();
   }
 
   void store(const Record& record) {
+    const auto keep_image = [&](HolderId id, Bytes image) { EXPECT_TRUE(read_holder_image(image, holders.at(id))); };
+    EXPECT_TRUE(
+        read_changes(record.items, {[&](Transfer& each) { ledger.push_back(each); }, [](Receipt&) {}, keep_image}));
     auto edit = record.edits.begin();
     for (const RecordedChunk& chunk : record.chunks) {
       for (std::uint32_t i = 0; i < chunk.edit_count; ++i, ++edit)

@@ -90,7 +90,8 @@ Result<std::unique_ptr<Connection>> Database::snapshot() {
   const auto begun =
       (*connection)
           ->script(engine_ == Engine::sqlite ? "BEGIN; SELECT count(*) FROM sqlite_schema"
-                                             : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1");
+                                             : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1;"
+                                               "SET LOCAL idle_in_transaction_session_timeout = 0");
   if (!begun) return fail(name_, begun.error());
   return connection;
 }

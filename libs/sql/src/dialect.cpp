@@ -26,6 +26,7 @@ struct Word {
 
 constexpr Word dialect_words[] = {
     {"{id}", "INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY"},
+    {"{key}", "TEXT", "TEXT COLLATE \"C\""},
     {"{blob}", "BLOB", "BYTEA COMPRESSION lz4"},
     {"{json}", "TEXT", "JSON COMPRESSION lz4"},
     {"{often_updated}", "", "WITH (fillfactor = 45)"},
@@ -54,31 +55,6 @@ std::string translate(std::string_view statement, Engine engine, std::span<const
     replace_all(text, word.ours, engine == Engine::sqlite ? word.sqlite : word.postgres);
   }
   return text;
-}
-
-void Rows::add(std::span<const Value> row) {
-  ensure(row.size() == columns_.size(), "a row has a value for each column");
-  for (const Value& value : row) {
-    if (value.type == Type::integer) {
-      cells_.push_back({value.integer, 0});
-    } else {
-      cells_.push_back({static_cast<std::int64_t>(arena_.size()), value.bytes.size()});
-      arena_ += value.bytes;
-    }
-  }
-}
-
-Value Rows::at(std::size_t row, std::size_t column) const {
-  const Cell& cell = cells_[row * columns_.size() + column];
-  if (columns_[column] == Type::integer) return cell.integer_or_offset;
-  Value value = std::string_view(arena_.data() + cell.integer_or_offset, cell.size);
-  value.type = columns_[column];
-  return value;
-}
-
-void Rows::clear() {
-  cells_.clear();
-  arena_.clear();
 }
 
 }  // namespace worldhold::sql

@@ -149,10 +149,12 @@ Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url) {
   PQsetNoticeProcessor(
       handle.get(), [](void*, const char*) {}, nullptr);
   auto connection = std::make_unique<PostgresConnection>(std::move(handle));
-  // Every statement finds its rows by key, and a plan is kept while its table grows from nothing.
+  // Every statement finds its rows by key, and a plan is kept while its table grows from nothing. The timeout frees
+  // the rows that a frozen or vanished process has locked, for its successor.
   const auto set_up = connection->script(
       "SET jit = off; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
       "SET plan_cache_mode = force_generic_plan; SET default_transaction_isolation = 'read committed';"
+      "SET idle_in_transaction_session_timeout = '30s';"
       "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
   if (!set_up) return fail(set_up.error());
   return connection;

@@ -28,6 +28,32 @@ std::string_view describe(Refusal refusal) {
       return "the server took too long to load what this needs";
     case Refusal::too_large:
       return "that is more than one request may change";
+    case Refusal::not_allowed:
+      return "visitors may look, but not change anything";
+    case Refusal::bad_amount:
+      return "an amount runs from 1 to 1,000,000,000,000,000, and is 1 for a unique item";
+    case Refusal::bad_item:
+      return "an item's kind takes 1 to 64 bytes and its data up to 1,024, as one line of text";
+    case Refusal::not_enough:
+      return "those items are not there";
+    case Refusal::no_room:
+      return "there is no room for those items";
+    case Refusal::same_party:
+      return "that takes two different parties";
+    case Refusal::no_container:
+      return "there is no chest there";
+    case Refusal::no_partner:
+      return "that player is not here";
+    case Refusal::partner_busy:
+      return "that player is trading with someone else";
+    case Refusal::offer_changed:
+      return "the offer has changed; look again before you confirm";
+    case Refusal::trade_cancelled:
+      return "the trade was cancelled";
+    case Refusal::stale_key:
+      return "that request's key is too old to tell whether it was used";
+    case Refusal::unreadable_items:
+      return "the server cannot read those items just now";
   }
   return "refused for a reason that this client does not know";
 }

@@ -6,7 +6,7 @@ namespace worldhold::world {
 namespace {
 
 constexpr std::string_view catalog_schema[] = {
-    "CREATE TABLE world (id TEXT NOT NULL, terrain TEXT NOT NULL);"
+    "CREATE TABLE world (terrain TEXT NOT NULL);"
     "CREATE TABLE materials (id {id}, name TEXT NOT NULL, traits BIGINT NOT NULL)",
 };
 
@@ -33,29 +33,22 @@ Result<void> insert_materials(sql::Connection& db, std::size_t first, std::span<
 
 }  // namespace
 
-Result<void> Catalog::create(const std::string& world_id, const TerrainSettings& terrain) {
-  std::vector<Material> materials = MaterialTable().all();
-  materials.push_back({"chest", {.rgb = 0x9a6a2c}});
-  return home_->migrate("catalog", catalog_schema, [&](sql::Connection& db) {
-    return db.run("INSERT INTO world VALUES ($1, $2)", {world_id, terrain_line(terrain)}).and_then([&] {
-      return insert_materials(db, 0, materials);
-    });
-  });
+Result<void> Catalog::create(const TerrainSettings& terrain, std::span<const Material> materials) {
+  const auto fill = [&](sql::Connection& db) {
+    return db.script("DELETE FROM world; DELETE FROM materials")
+        .and_then([&] { return db.run("INSERT INTO world VALUES ($1)", {terrain_line(terrain)}); })
+        .and_then([&] { return insert_materials(db, 0, materials); });
+  };
+  return home_->migrate("catalog", catalog_schema).and_then([&] { return home_->write(fill); });
 }
 
-Result<void> Catalog::open(const std::string& world_id, const TerrainSettings& terrain, bool edited) {
-  std::string owner;
+Result<void> Catalog::pin(const TerrainSettings& terrain, bool edited) {
   std::string pinned;
-  auto read = home_->migrate("catalog", catalog_schema).and_then([&] {
-    return home_->use([&](sql::Connection& db) {
-      return db.run("SELECT id, terrain FROM world", {}, [&](const sql::Row& row) {
-        owner = row.text(0);
-        pinned = row.text(1);
-      });
-    });
-  });
-  if (!read) return read;
-  if (owner != world_id) return fail(Errc::invalid_argument, home_->name() + " belongs to another world");
+  const auto look = [&](sql::Connection& db) {
+    return db.run("SELECT terrain FROM world", {}, [&](const sql::Row& row) { pinned = row.text(0); });
+  };
+  if (auto read = home_->migrate("catalog", catalog_schema).and_then([&] { return home_->use(look); }); !read)
+    return read;
   if (pinned == terrain_line(terrain)) return {};
   if (edited) {
     return fail(

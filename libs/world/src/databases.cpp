@@ -30,33 +30,47 @@ Result<void> check_position(const std::string& name, JournalPosition least, Jour
 
 }  // namespace
 
-Result<Databases> Databases::open(const Folder& folder, const Settings& settings, bool background) {
-  for (const auto& part : {folder.id(), folder.chunks(), folder.journal(), folder.players()}) {
-    if (const auto present = check_present(part); !present) return fail(present.error());
+Result<Connections> Connections::to(const Folder& folder, const std::string& url) {
+  if (!url.empty()) {
+    return sql::Database::postgres(url).map([](const auto& database) { return Connections{database, database}; });
   }
-  const auto id = read_small_file(folder.id());
-  if (!id) return fail(id.error());
-  const auto home = sql::Database::sqlite(folder.players());
-  const auto journal_database = sql::Database::sqlite(folder.journal());
+  if (std::error_code unknown; std::filesystem::exists(Folder::retired(folder.journal()), unknown)) {
+    return fail(Errc::invalid_argument, "this world has moved to PostgreSQL: put `database` back into worldhold.toml");
+  }
+  return check_present(folder.journal()).and_then([&] { return check_present(folder.players()); }).map([&] {
+    return Connections{sql::Database::sqlite(folder.players()), sql::Database::sqlite(folder.journal())};
+  });
+}
 
+Result<Databases> Databases::open(const Folder& folder, const TerrainSettings& terrain, const std::string& url,
+                                  bool background) {
+  const auto connections =
+      check_present(folder.id()).and_then([&] { return check_present(folder.chunks()); }).and_then([&] {
+        return Connections::to(folder, url);
+      });
+  if (!connections) return fail(connections.error());
+  const auto id =
+      read_small_file(folder.id()).map([](const std::string& text) { return text.substr(0, text.find('\n')); });
+  if (!id) return fail(id.error());
   auto store = store::Store::open(folder.chunks(), {.create = false, .background = background});
   if (!store) return fail(store.error());
-  auto shards = players::Shards::open(home);
+  // The shards come first: they refuse another world's database before its server could be fenced.
+  auto shards = players::Shards::open(connections->home, *id);
   if (!shards) return fail(shards.error());
-  auto journal = Journal::open(journal_database);
-  if (!journal) return fail(journal.error());
   const auto positions = (*shards)->positions();
   if (!positions) return fail(positions.error());
+  auto journal = Journal::open(connections->journal);
+  if (!journal) return fail(journal.error());
 
   const auto range = std::minmax_element(positions->begin(), positions->end());
   const bool edited = store->stats().chunks > 0 || (*journal)->committed() > store->mark();
-  Catalog catalog(home);
+  Catalog catalog(connections->home);
   const auto together =
       check_position(folder.chunks().string(), store->mark(), store->mark(), **journal)
-          .and_then([&] { return check_position(home->name(), *range.first, *range.second, **journal); })
-          .and_then([&] { return catalog.open(id->substr(0, id->find('\n')), settings.terrain, edited); });
+          .and_then([&] { return check_position(connections->home->name(), *range.first, *range.second, **journal); })
+          .and_then([&] { return catalog.pin(terrain, edited); });
   if (!together) return fail(together.error());
-  return Databases{home,        journal_database, catalog, std::move(*store), std::move(*shards), std::move(*journal),
+  return Databases{*id,         *connections, catalog, std::move(*store), std::move(*shards), std::move(*journal),
                    *range.first};
 }
 

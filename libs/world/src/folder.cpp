@@ -5,6 +5,7 @@
 
 #include "catalog.hpp"
 #include "worldhold/journal/journal.hpp"
+#include "worldhold/model/ledger.hpp"
 #include "worldhold/players/shards.hpp"
 #include "worldhold/store/store.hpp"
 
@@ -44,14 +45,16 @@ Result<void> create_contents(const Folder& folder, const Settings& settings) {
     for (const char* suffix : {"", "-wal", "-shm"}) fs::remove_all(part.string() + suffix, ignored);
   }
   const std::string id = random_token(16);
+  std::vector<Material> materials = MaterialTable().all();
+  materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
   const auto home = sql::Database::sqlite(folder.players());
   return replace_file(folder.id(), id + "\n")
       .and_then([&] { return store::Store::open(folder.chunks(), {.background = false}).map([](auto&&) {}); })
       .and_then([&] { return sql::Database::create_sqlite(folder.journal()); })
       .and_then([&] { return Journal::create(*sql::Database::sqlite(folder.journal())); })
       .and_then([&] { return sql::Database::create_sqlite(folder.players()); })
-      .and_then([&] { return players::Shards::create(*home); })
-      .and_then([&] { return Catalog(home).create(id, settings.terrain); });
+      .and_then([&] { return players::Shards::create(*home, id); })
+      .and_then([&] { return Catalog(home).create(settings.terrain, materials); });
 }
 
 class PublishedAccess final : public AdminAccess {

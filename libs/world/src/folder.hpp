@@ -15,6 +15,8 @@ struct Folder {
   std::filesystem::path players() const { return path / "players.db"; }
   std::filesystem::path chunks() const { return path / "chunks"; }
   std::filesystem::path stages() const { return path / "stages"; }
+  /// What a SQLite file is called once the world has moved to PostgreSQL.
+  static std::filesystem::path retired(const std::filesystem::path& file) { return file.string() + ".old"; }
 
   std::filesystem::path path;
 };

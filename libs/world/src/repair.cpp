@@ -19,7 +19,10 @@ Result<std::vector<std::string>> World::repair(const std::filesystem::path& path
 
   auto store = store::Store::open(folder.chunks(), options);
   if (!store) return fail(store.error());
-  const auto journal = Journal::open(sql::Database::sqlite(folder.journal()));
+  const auto journal =
+      world::read_settings(folder)
+          .and_then([&](const Settings& settings) { return world::Connections::to(folder, settings.database); })
+          .and_then([](const world::Connections& connections) { return Journal::open(connections.journal); });
   if (!journal) return fail(journal.error());
   if (const JournalPosition trimmed = (*journal)->trimmed(); store->mark() < trimmed) {
     done.push_back(fmt::format("the changes of records {} to {} may be lost", store->mark() + 1, trimmed));

@@ -66,6 +66,7 @@ Reply get_world(const Services& world, const AdminRequest&) {
       {"terrain_seed", std::to_string(static_cast<std::int64_t>(terrain.seed))},
       {"terrain_version", terrain.version},
       {"spawn", Json::array({spawn.x, spawn.y, spawn.z})},
+      {"database", world.databases.connections.home->name()},
       {"online", status.avatars},
       {"problem", status.problem},
       {"journal_position", status.committed},
@@ -78,6 +79,34 @@ Reply get_check(const Services& world, const AdminRequest&) {
   return json_reply({{"sound_chunks", report.sound_chunks},
                      {"damaged_chunks", report.damaged_chunks.size()},
                      {"faults", report.faults}});
+}
+
+Reply get_shards(const Services& world, const AdminRequest&) {
+  Json servers = Json::array();
+  for (const players::Shards::Listed& server : world.databases.shards->list()) {
+    Json shards = Json::array();
+    for (std::size_t shard = 0; shard < shard_count; ++shard) {
+      if (server.held[shard]) shards.push_back(shard);
+    }
+    servers.push_back({{"server", server.name}, {"database", server.database}, {"shards", shards}});
+  }
+  return json_reply(servers);
+}
+
+Reply post_shard_server(const Services& world, const AdminRequest& request) {
+  // The URL comes as the body, since a query may end up in a proxy's log, password and all.
+  return world.databases.shards->add_server(optional_parameter(request, "server"), request.body).map(empty_reply);
+}
+
+Reply post_shard_move(const Services& world, const AdminRequest& request) {
+  const auto shard = number_parameter(request, "shard");
+  if (!shard || *shard >= shard_count) return fail(Errc::invalid_argument, "shards are numbered from 0 to 255");
+  return world.databases.shards->move(static_cast<Shard>(*shard), optional_parameter(request, "server"))
+      .map(empty_reply);
+}
+
+Reply post_rebalance(const Services& world, const AdminRequest&) {
+  return world.databases.shards->rebalance().map([](std::size_t moves) { return json_reply({{"moved", moves}}); });
 }
 
 struct Route {
@@ -96,6 +125,21 @@ constexpr Route routes[] = {
     {"DELETE", "/admin/stages", delete_stage},
     {"POST", "/admin/stages/patches", post_patches},
     {"POST", "/admin/stages/publish", post_publish},
+    {"GET", "/admin/players", get_players},
+    {"GET", "/admin/player", get_player},
+    {"DELETE", "/admin/player", delete_player},
+    {"POST", "/admin/player/role", post_role},
+    {"POST", "/admin/player/ban", post_ban},
+    {"DELETE", "/admin/player/ban", delete_ban},
+    {"POST", "/admin/player/kick", post_kick},
+    {"POST", "/admin/player/avatars", post_avatar},
+    {"GET", "/admin/items", get_items},
+    {"POST", "/admin/items/transfer", post_transfer},
+    {"GET", "/admin/audit", get_audit},
+    {"GET", "/admin/shards", get_shards},
+    {"POST", "/admin/shards/servers", post_shard_server},
+    {"POST", "/admin/shards/move", post_shard_move},
+    {"POST", "/admin/shards/rebalance", post_rebalance},
 };
 
 }  // namespace
@@ -124,7 +168,9 @@ WorldStatus status_of(const Services& world) {
                      progress.committed,
                      progress.chunks_stored,
                      stats.requests_saved,
-                     stats.requests_refused};
+                     stats.requests_refused,
+                     stats.resident_holders,
+                     progress.players_stored};
   if (status.refusing != Refusal::none && status.problem.empty()) status.problem = describe(status.refusing);
   return status;
 }
@@ -145,6 +191,12 @@ Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::s
                 fmt::format("'{}' takes a whole number from 0 to {}, not '{:.40}'", name, INT64_MAX, text));
   });
 }
+
+std::string optional_parameter(const AdminRequest& request, const std::string& name) {
+  return parameter(request, name).value_or("");
+}
+
+AdminResponse empty_reply() { return {.body = "{}"}; }
 
 AdminResponse binary_reply(const Buffer& bytes) {
   return {200, "application/octet-stream", std::string(text_of(bytes))};

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "host.hpp"
-#include "worldhold/players/accounts.hpp"
 
 namespace worldhold::world {
 
@@ -15,6 +16,7 @@ struct Services {
   Storage& storage;
   Host& host;
   players::Accounts& accounts;
+  std::mutex& keyed_orders;
 };
 
 using Reply = Result<AdminResponse>;
@@ -25,6 +27,9 @@ WorldStatus status_of(const Services& world);
 /// An error if the query lacks it.
 [[nodiscard]] Result<std::string> parameter(const AdminRequest& request, const std::string& name);
 [[nodiscard]] Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::string& name);
+/// Empty if the query lacks it.
+std::string optional_parameter(const AdminRequest& request, const std::string& name);
+AdminResponse empty_reply();
 AdminResponse binary_reply(const Buffer& bytes);
 
 Reply get_materials(const Services& world, const AdminRequest& request);
@@ -35,6 +40,25 @@ Reply post_patches(const Services& world, const AdminRequest& request);
 Reply post_publish(const Services& world, const AdminRequest& request);
 Reply delete_stage(const Services& world, const AdminRequest& request);
 Reply post_fill(const Services& world, const AdminRequest& request);
+Reply get_players(const Services& world, const AdminRequest& request);
+Reply get_player(const Services& world, const AdminRequest& request);
+Reply delete_player(const Services& world, const AdminRequest& request);
+Reply post_role(const Services& world, const AdminRequest& request);
+Reply post_ban(const Services& world, const AdminRequest& request);
+Reply delete_ban(const Services& world, const AdminRequest& request);
+Reply post_kick(const Services& world, const AdminRequest& request);
+Reply post_avatar(const Services& world, const AdminRequest& request);
+Reply get_items(const Services& world, const AdminRequest& request);
+Reply post_transfer(const Services& world, const AdminRequest& request);
+Reply get_audit(const Services& world, const AdminRequest& request);
+
+/// Brings the player database up to this moment.
+[[nodiscard]] Result<void> catch_up_players(const Services& world);
+/// Runs it as a transaction in the simulation, which owns all items, and waits until it is saved.
+[[nodiscard]] Result<void> carry_out(const Services& world, OperatorOrder order);
+/// Its items and, with a limit above 0, its history.
+[[nodiscard]] Result<nlohmann::ordered_json> describe_holder(const Services& world, Party party,
+                                                             std::size_t history_limit);
 
 /// Verifies every checksum, and decodes every chunk.
 store::Report check_world(const Services& world);

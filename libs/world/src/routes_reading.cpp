@@ -90,8 +90,8 @@ store::Report check_world(const Services& world) {
   if (report.faults.empty()) note(visited);
 
   note(world.databases.journal->check());
-  note(world.databases.journal_database->check());
-  note(world.databases.home->check());
+  note(world.databases.connections.journal->check());
+  note(world.databases.connections.home->check());
   return report;
 }
 

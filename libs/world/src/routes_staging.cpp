@@ -135,13 +135,13 @@ Reply post_stage(const Services& world, const AdminRequest&) {
 Reply post_patches(const Services& world, const AdminRequest& request) {
   return number_parameter(request, "stage")
       .and_then([&](std::uint64_t stage) { return world.storage.stages().add(stage, bytes_of(request.body)); })
-      .map([] { return AdminResponse{.body = "{}"}; });
+      .map(empty_reply);
 }
 
 Reply delete_stage(const Services& world, const AdminRequest& request) {
   return number_parameter(request, "stage").map([&](std::uint64_t stage) {
     world.storage.stages().drop(stage);
-    return AdminResponse{.body = "{}"};
+    return empty_reply();
   });
 }
 
@@ -162,7 +162,7 @@ Reply post_publish(const Services& world, const AdminRequest& request) {
         for (auto& change : restyled) change.first = ids[change.first];
         return world.databases.catalog.restyle(restyled);
       })
-      .map([] { return AdminResponse{.body = "{}"}; });
+      .map(empty_reply);
 }
 
 Reply post_fill(const Services& world, const AdminRequest& request) {

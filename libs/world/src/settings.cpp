@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "spelling.hpp"
+#include "worldhold/model/ledger.hpp"
 
 namespace worldhold {
 namespace {
@@ -100,6 +101,28 @@ Setting position(std::string_view name, std::optional<VoxelPos>& field, std::str
   return {name, comment, read, field ? fmt::format("[{}, {}, {}]", field->x, field->y, field->z) : "[]"};
 }
 
+Setting stock(std::string_view name, std::vector<Item>& field, std::string_view comment) {
+  const auto read = [&field](const toml::node& node) -> Result<void> {
+    const auto wrong = expected(
+        R"(up to 128 kinds, each with an amount or a unique item's data, such as { coin = 100, map = "north" })");
+    if (!node.is_table() || node.as_table()->size() > holder_slots_max) return wrong;
+    field.clear();
+    for (const auto& [kind, amount] : *node.as_table()) {
+      const std::string data = amount.value_or(std::string());
+      field.push_back(
+          {std::string(kind.str()), amount.value_exact<std::int64_t>().value_or(data.empty() ? 0 : 1), {}, data});
+      if (check_item(field.back()) != Refusal::none) return wrong;
+    }
+    return {};
+  };
+  std::vector<std::string> pairs(field.size());
+  std::transform(field.begin(), field.end(), pairs.begin(), [](const Item& item) {
+    return fmt::format("{} = {}", toml_string(item.kind),
+                       item.data.empty() ? std::to_string(item.amount) : toml_string(item.data));
+  });
+  return {name, comment, read, fmt::format("{{ {} }}", fmt::join(pairs, ", "))};
+}
+
 Setting pinned(Setting setting) {
   setting.pinned = true;
   return setting;
@@ -117,6 +140,13 @@ std::vector<Setting> settings_of(Settings& s) {
       texts("allowed_origins", s.allowed_origins, "Other web sites whose pages may connect."),
       choice("guests", s.guests, {"off", "loopback", "anywhere"},
              R"(Who may join with only a name: "off", "anywhere", or "loopback", which is while listening on that.)"),
+      text("jwt_key_file", s.jwt.key_file,
+           "To let a studio's own accounts sign in with a JWT: the file with the public key or the shared secret,\n"
+           "# the one algorithm that tokens may use, the audience that they have to name, and if you like their "
+           "issuer."),
+      text("jwt_algorithm", s.jwt.algorithm, ""),
+      text("jwt_audience", s.jwt.audience, ""),
+      text("jwt_issuer", s.jwt.issuer, ""),
       whole("players_max", s.players_max, 1, 500'000, "Players online at once."),
       whole("entity_view_metres", s.entity_view_metres, 16, 512, "How far a player sees other players."),
       whole("terrain_view_metres", s.terrain_view_metres, 32, 1024, "How far a player is sent edits."),
@@ -125,11 +155,18 @@ std::vector<Setting> settings_of(Settings& s) {
       whole("ticks_per_second", s.motion.ticks_per_second, 10, 60, "Steps of the simulation."),
       yes_or_no("flight", s.motion.flight, "Whether players may fly."),
       whole("reach_metres", s.limits.reach_metres, 1, 1024, "How far from the eye a player may edit."),
-      whole("edits_per_second", s.limits.edits_per_second, 1, 10'000,
-            "How fast one player may edit, and how much at once."),
-      whole("edit_burst", s.limits.edit_burst, 1, 10'000, ""),
+      whole("edits_per_second", s.limits.edits_per_second, 1, 10'000'000,
+            "How fast one player may edit, or use items, and how much at once."),
+      whole("edit_burst", s.limits.edit_burst, 1, 10'000'000, ""),
+      whole("trade_metres", s.limits.trade_metres, 1, 1'000'000, "How near two players have to be to open a trade."),
       whole("spawn_offset_metres", s.limits.spawn_offset_metres, 0, 1'000'000,
             "How far from the spawn, along each axis, a newcomer may ask to start."),
+      yes_or_no("free_building", s.free_building,
+                "False: placing a voxel takes an item of its kind, and digging gives one."),
+      stock("starting_items", s.starting_items,
+            "What each new avatar is given. Text in place of an amount makes a unique item with that data."),
+      text("database", s.database,
+           "A PostgreSQL URL for the journal and the players, which then move there for good. Empty: SQLite."),
   };
 }
 
@@ -184,6 +221,19 @@ std::string format_settings(const Settings& settings) {
     out += fmt::format("{}{} = {}\n", live ? "" : "#", all[i].name, all[i].written);
   }
   return out;
+}
+
+std::string with_database(std::string_view toml, const std::string& url) {
+  const std::string setting = "database = " + toml_string(url) + "\n";
+  std::string out;
+  std::istringstream lines{std::string(toml)};
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t start = std::min(line.find_first_not_of("# \t"), line.size());
+    const bool sets_it =
+        line.substr(start, line.find_first_of(" \t=", start) - start) == "database" && line.find('=') != line.npos;
+    if (!sets_it) out += line + "\n";
+  }
+  return out + setting;
 }
 
 }  // namespace worldhold

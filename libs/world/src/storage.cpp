@@ -53,7 +53,9 @@ Storage::Storage(const Folder& folder, Databases& databases, const Generator& ge
       run_(static_cast<std::uint32_t>(environment.random() % UINT32_MAX) + 1),
       stages_(folder.stages(), environment),
       chunks_(databases.store, databases.catalog, stages_, generator, environment, run_),
-      players_(*databases.shards, databases.players_position) {}
+      players_(*databases.shards, databases.players_position),
+      accounts_(*databases.shards,
+                {[&environment] { return environment.time_ms(); }, [&environment] { return environment.random(); }}) {}
 
 Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, Databases& databases,
                                                   const Generator& generator, Environment& environment) {
@@ -100,6 +102,7 @@ void Storage::collect(Inbox& inbox) {
   inbox.progress = progress();
   loader_->answers.collect(inbox.chunks);
   loaded_avatars_.collect(inbox.avatars);
+  loaded_holders_.collect(inbox.holders);
 }
 
 void Storage::dispatch(Outbox& outbox) {
@@ -109,10 +112,11 @@ void Storage::dispatch(Outbox& outbox) {
   players_.save(outbox.saves);
   const bool chunks = loader_->requests.post(outbox.chunks);
   const bool avatars = avatar_requests_.post(outbox.avatars);
+  const bool holders = holder_requests_.post(outbox.holders);
   if (!workers_) return;
   if (records) workers_->journal.wake();
   if (chunks) workers_->chunk_loader.wake();
-  if (avatars) workers_->player_loader.wake();
+  if (avatars || holders) workers_->player_loader.wake();
 }
 
 Result<void> Storage::commit() { return journal_health_.note(journal_.commit(), "the journal", environment_); }
@@ -120,10 +124,14 @@ Result<void> Storage::write_chunks() { return chunk_health_.note(chunks_.write()
 Result<void> Storage::write_players() { return player_health_.note(players_.write(), "players", environment_); }
 
 void Storage::load_players() {
-  std::vector<AvatarRequest> requests;
-  avatar_requests_.collect(requests);
-  if (requests.empty()) return;
-  std::vector<LoadedAvatar> avatars = players_.load(requests);
+  const std::lock_guard lock(player_loading_mutex_);
+  std::vector<AvatarRequest> avatar_ids;
+  std::vector<HolderId> holder_ids;
+  avatar_requests_.collect(avatar_ids);
+  holder_requests_.collect(holder_ids);
+  std::vector<LoadedHolder> holders = players_.load(holder_ids);
+  loaded_holders_.post(holders);
+  std::vector<LoadedAvatar> avatars = players_.load(avatar_ids, accounts_);
   loaded_avatars_.post(avatars);
 }
 

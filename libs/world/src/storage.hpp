@@ -37,6 +37,7 @@ class Storage {
   Result<void> commit();
   Result<void> write_chunks();
   Result<void> write_players();
+  /// On return, every earlier request has its answer.
   void load_players();
   /// Takes every step once.
   void pump();
@@ -50,6 +51,8 @@ class Storage {
   const MaterialTable& materials_at_opening() const { return materials_; }
   Stages& stages() { return stages_; }
   ChunkProjection& chunks() { return chunks_; }
+  players::Projection& players() { return players_; }
+  players::Accounts& accounts() { return accounts_; }
 
   Storage(const Folder& folder, Databases& databases, const Generator& generator, Environment& environment);
 
@@ -71,9 +74,13 @@ class Storage {
   Stages stages_;
   ChunkProjection chunks_;
   players::Projection players_;
+  players::Accounts accounts_;
   std::optional<ChunkLoader> loader_;
   Mailbox<AvatarRequest> avatar_requests_;
   Mailbox<LoadedAvatar> loaded_avatars_;
+  Mailbox<HolderId> holder_requests_;
+  Mailbox<LoadedHolder> loaded_holders_;
+  std::mutex player_loading_mutex_;
   Health journal_health_, chunk_health_, player_health_;
   std::unique_ptr<Workers> workers_;  // Last, so that they end first.
 };

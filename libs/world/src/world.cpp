@@ -1,8 +1,25 @@
 #include "worldhold/world/world.hpp"
 
+#include "relocation.hpp"
 #include "routes.hpp"
+#include "worldhold/players/tokens.hpp"
 
 namespace worldhold {
+namespace {
+
+Result<std::optional<players::TokenRules>> read_token_rules(const world::Folder& folder, const JwtSettings& jwt) {
+  if (jwt.key_file.empty()) return std::nullopt;
+  auto key = world::read_small_file(folder.path / jwt.key_file);
+  if (!key) return fail("jwt_key_file", key.error());
+  key->erase(key->find_last_not_of("\r\n") + 1);
+  if (key->starts_with("\xef\xbb\xbf")) key->erase(0, 3);
+  const players::TokenRules rules{jwt.algorithm, *key, jwt.audience, jwt.issuer};
+  const auto sound = players::check_rules(rules);
+  if (!sound) return fail(folder.settings().string(), sound.error());
+  return rules;
+}
+
+}  // namespace
 
 struct World::Parts {
   Parts(world::Folder world_folder, world::File held_lock, Settings world_settings, world::Databases opened,
@@ -19,6 +36,8 @@ struct World::Parts {
       storage = std::move(recovered);
       const SimulationOptions options{.motion = settings.motion,
                                       .limits = settings.limits,
+                                      .free_building = settings.free_building,
+                                      .starting_items = settings.starting_items,
                                       .players_max = settings.players_max,
                                       .spawn = spawn,
                                       .spawn_is_set = settings.spawn.has_value(),
@@ -29,8 +48,18 @@ struct World::Parts {
     });
   }
 
+  Result<Identity> sign_in(SpawnOffset first_spawn, const std::function<Result<Identity>()>& identify) const {
+    Result<Identity> identity = check_spawn_offset(first_spawn, settings.limits).and_then(identify);
+    if (identity) identity->first_spawn = first_spawn;
+    if (identity || identity.error().code == Errc::denied || identity.error().code == Errc::invalid_argument)
+      return identity;
+    // Where the database is, and what ails it, is not for strangers.
+    environment.log("cannot sign a player in: " + identity.error().message);
+    return fail(Errc::unavailable, "the server cannot reach its players' database just now");
+  }
+
   world::Services services() {
-    return {folder, settings, generator, environment, databases, *storage, *host, accounts};
+    return {folder, settings, generator, environment, databases, *storage, *host, storage->accounts(), keyed_orders};
   }
 
   const world::Folder folder;
@@ -40,8 +69,8 @@ struct World::Parts {
   const VoxelPos spawn = settings.spawn.value_or(generator.spawn());
   world::Environment environment;
   world::Databases databases;
-  players::Accounts accounts{*databases.shards,
-                             {[this] { return environment.time_ms(); }, [this] { return environment.random(); }}};
+  std::optional<players::TokenRules> token_rules;
+  std::mutex keyed_orders;
   std::unique_ptr<world::Storage> storage;
   std::optional<world::Host> host;
 };
@@ -55,10 +84,15 @@ Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, Op
   if (!lock) return fail(lock.error());
   auto settings = world::read_settings(folder);
   if (!settings) return fail(settings.error());
-  auto databases = world::Databases::open(folder, *settings, !options.manual_seed);
+  const auto token_rules = read_token_rules(folder, settings->jwt);
+  if (!token_rules) return fail(token_rules.error());
+  auto databases = world::follow_database_setting(folder, *settings, options).and_then([&] {
+    return world::Databases::open(folder, settings->terrain, settings->database, !options.manual_seed);
+  });
   if (!databases) return fail(databases.error());
   auto parts = std::make_unique<Parts>(folder, std::move(*lock), std::move(*settings), std::move(*databases),
                                        std::move(options));
+  parts->token_rules = *token_rules;
   return parts->start().map([&] { return std::unique_ptr<World>(new World(std::move(parts))); });
 }
 
@@ -77,11 +111,17 @@ void World::pump() {
 }
 
 Result<Identity> World::sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn) {
-  auto identity = check_spawn_offset(first_spawn, parts_->settings.limits).and_then([&] {
-    return parts_->accounts.sign_in_guest(name, secret);
+  return parts_->sign_in(first_spawn, [&] { return parts_->storage->accounts().sign_in_guest(name, secret); });
+}
+
+Result<Identity> World::sign_in_token(std::string_view jwt, std::string_view name, SpawnOffset first_spawn) {
+  if (!parts_->token_rules) return fail(Errc::denied, "this world takes no sign-in tokens (the setting jwt_key_file)");
+  return parts_->sign_in(first_spawn, [&] {
+    return players::verify_token(jwt, *parts_->token_rules, parts_->environment.time_ms())
+        .and_then([&](const players::TokenClaims& claims) {
+          return parts_->storage->accounts().sign_in_subject(claims.subject, name.empty() ? claims.name : name);
+        });
   });
-  if (identity) identity->first_spawn = first_spawn;
-  return identity;
 }
 
 Result<std::optional<Buffer>> World::read_chunk(ChunkPos pos) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "worldhold/client/belongings.hpp"
 #include "worldhold/client/connection.hpp"
 #include "worldhold/client/entity_view.hpp"
 #include "worldhold/client/events.hpp"
@@ -36,6 +37,8 @@ class Client final : private Connection::Listener {
   void steer(const Input& input);
   /// Shows the edit at once, and returns the request number that its event will carry.
   [[nodiscard]] Result<std::uint32_t> edit(VoxelPos pos, MaterialId material);
+  /// Returns the request number that its event will carry. See Belongings::ask.
+  [[nodiscard]] Result<std::uint32_t> use_items(ItemAction action);
   [[nodiscard]] Result<void> say(std::string_view text);
   /// Asks the server the first time, and is empty until the answer has come.
   std::string_view name_of(EntityId entity);
@@ -48,6 +51,7 @@ class Client final : private Connection::Listener {
   std::uint32_t corrections() const { return session_->prediction ? session_->prediction->corrections() : 0; }
   Duration round_trip() const { return session_->connection.round_trip(); }
   const EntityView& entities() const { return session_->entities; }
+  const Belongings& belongings() const { return belongings_; }
   WorldView& world() { return world_; }
   /// Whether all the land in range is known and up to date.
   bool land_complete() const;
@@ -75,6 +79,7 @@ class Client final : private Connection::Listener {
 
   std::unique_ptr<Session> session_;
   WorldView world_;
+  Belongings belongings_;
   Ring<Event> events_;
   std::uint32_t last_request_ = 0;
   Instant now_;

@@ -41,7 +41,17 @@ struct AssetsAnnounced {
   std::uint64_t version = 0;
 };
 
-using Event =
-    std::variant<Entered, Dismissed, EditAnswered, EditUnanswered, ChatLine, MaterialsChanged, AssetsAnnounced>;
+/// With Refusal::none it is done, and whatever it moved is on the server's disk. Otherwise nothing has moved.
+struct ItemsAnswered {
+  std::uint32_t request = 0;
+  ItemVerb verb = ItemVerb::cancel;
+  Refusal refusal = Refusal::none;
+};
+
+/// Client::belongings() has a new inventory, trade or container.
+struct BelongingsChanged {};
+
+using Event = std::variant<Entered, Dismissed, EditAnswered, EditUnanswered, ChatLine, MaterialsChanged,
+                           AssetsAnnounced, ItemsAnswered, BelongingsChanged>;
 
 }  // namespace worldhold::client

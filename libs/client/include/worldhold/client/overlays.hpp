@@ -34,6 +34,8 @@ class Overlays {
   /// The chunks whose contents have changed or arrived since the last call.
   std::vector<ChunkPos> take_changed();
 
+  /// Of what find() gives; its count is 0 where that is null.
+  ChunkVersion version(ChunkPos pos) const;
   /// For a cache that outlasts the client. Empty for a chunk that is untouched or not known.
   Buffer save(ChunkPos pos) const;
   /// Offers what save() gave in an earlier visit. It is used only if the server lists that very version.
@@ -55,6 +57,7 @@ class Overlays {
   };
 
   static bool fill(Copy& copy, Bytes record);
+  void take_offer(ChunkPos pos, Copy& copy);
   void settle(ChunkPos pos, Copy& copy);
   void distrust(ChunkPos pos, Copy& copy);
 
@@ -62,6 +65,7 @@ class Overlays {
   std::uint32_t calls_ = 0;
   HashSet<SectorPos> listed_;
   HashMap<ChunkPos, Copy> copies_;
+  HashMap<ChunkPos, Buffer> offers_;  // Left encoded until they are needed, since a cache holds thousands.
   HashSet<ChunkPos> behind_, asked_, changed_;
 };
 

@@ -19,6 +19,13 @@ struct ObjectVersion {
   auto operator<=>(const ObjectVersion&) const = default;
 };
 
+/// What an account's avatars may do.
+enum class Role : std::uint8_t {
+  visitor,  // Moves and chats.
+  player,
+  admin,  // Edits at any distance, and at no cost.
+};
+
 /// An avatar's unimportant data. It is written behind, so a crash may take a few seconds of it back.
 struct StoredAvatar {
   AvatarId id{};

@@ -6,6 +6,7 @@
 
 #include "worldhold/base/ids.hpp"
 #include "worldhold/motion/body.hpp"
+#include "worldhold/voxel/item.hpp"
 #include "worldhold/voxel/material.hpp"
 
 // What players ask of the simulation. None of it is trusted, except the ids, which the edge vouches for.
@@ -47,6 +48,13 @@ struct EditVoxel {
   MaterialId material = 0;
 };
 
+/// Answered by one Outcome.
+struct UseItems {
+  SessionId session{};
+  std::uint32_t request = 0;
+  ItemAction action;
+};
+
 struct Say {
   SessionId session{};
   std::string text;
@@ -57,6 +65,7 @@ struct Commands {
   std::vector<Join> joins;
   std::vector<Steer> steering;
   std::vector<EditVoxel> edits;
+  std::vector<UseItems> items;
   std::vector<Say> chat;
   std::vector<SessionId> leaves;
 

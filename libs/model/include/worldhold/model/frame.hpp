@@ -8,6 +8,7 @@
 #include "worldhold/motion/body.hpp"
 #include "worldhold/voxel/chunk.hpp"
 #include "worldhold/voxel/chunk_record.hpp"
+#include "worldhold/voxel/item.hpp"
 #include "worldhold/voxel/refusal.hpp"
 
 namespace worldhold {
@@ -43,7 +44,7 @@ struct ChunkChange {
   std::uint32_t first_edit = 0, edit_count = 0;  // In Frame::edits.
 };
 
-/// The end of a request: refused, or with Refusal::none committed to the journal.
+/// The end of a request: refused, or with Refusal::none done, and whatever it changed committed to the journal.
 struct Outcome {
   SessionId session{};
   std::uint32_t request = 0;
@@ -53,6 +54,13 @@ struct Outcome {
 struct Said {
   std::string name;
   std::string text;
+};
+
+/// For one session's eyes.
+template <class View>
+struct Private {
+  SessionId session{};
+  View view;
 };
 
 /// What one tick gives out. Nobody changes it once it is published.
@@ -72,6 +80,11 @@ struct Frame {
   std::vector<ChunkBox> replaced;
   /// The chunk store holds every change up to this record.
   JournalPosition stored = 0;
+
+  /// Each replaces the last of its kind.
+  std::vector<Private<InventoryView>> inventories;
+  std::vector<Private<TradeView>> trades;
+  std::vector<Private<ContainerView>> containers;
 
   std::vector<Outcome> outcomes;
   std::vector<Said> chat;

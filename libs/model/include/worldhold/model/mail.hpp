@@ -3,8 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "worldhold/model/avatar.hpp"
-#include "worldhold/model/record.hpp"
+#include "worldhold/model/ledger.hpp"
 #include "worldhold/motion/collision.hpp"
 
 // What passes between the simulation and its storage. Each request gets exactly one answer.
@@ -32,6 +31,12 @@ struct AvatarRequest {
 struct LoadedAvatar {
   SessionId session{};
   Result<StoredAvatar> avatar;  // An error's message is for the player.
+  Role role = Role::player;
+};
+
+struct LoadedHolder {
+  HolderId id{};
+  std::optional<Holder> holder;  // Empty if it was never stored. Absent: it cannot be read.
 };
 
 /// How far storage has come.
@@ -46,6 +51,7 @@ struct Inbox {
   Progress progress;
   std::vector<LoadedChunk> chunks;
   std::vector<LoadedAvatar> avatars;
+  std::vector<LoadedHolder> holders;
 };
 
 /// Storage takes these in the order of the lists, so that a load never overtakes a save.
@@ -55,6 +61,7 @@ struct Outbox {
   std::vector<StoredAvatar> saves;
   std::vector<ChunkRequest> chunks;
   std::vector<AvatarRequest> avatars;
+  std::vector<HolderId> holders;
 };
 
 }  // namespace worldhold

@@ -5,7 +5,7 @@
 #include "worldhold/base/hash_map.hpp"
 #include "worldhold/model/mail.hpp"
 #include "worldhold/model/mailbox.hpp"
-#include "worldhold/players/shards.hpp"
+#include "worldhold/players/accounts.hpp"
 
 namespace worldhold::players {
 
@@ -23,14 +23,20 @@ class Projection {
 
   /// Writes all that was added or saved. After an error it is kept for the next call.
   [[nodiscard]] Result<void> write();
-  /// One answer for each request. It sees every earlier save(), written or not.
-  std::vector<LoadedAvatar> load(std::span<const AvatarRequest> requests);
+  /// Writes, and then gives every server's tables at one and the same journal position.
+  [[nodiscard]] Result<std::vector<Shards::Snapshot>> snapshots();
+
+  /// One answer for each request, which turns a banned player away. It sees every earlier save(), written or not.
+  std::vector<LoadedAvatar> load(std::span<const AvatarRequest> requests, Accounts& accounts);
+  /// It reads the tables alone, so the caller keeps a holder for as long as position() is short of its last change.
+  std::vector<LoadedHolder> load(std::span<const HolderId> ids);
 
   JournalPosition position() const { return position_; }
   std::size_t waiting_bytes() const { return waiting_bytes_; }
 
  private:
   void gather_saves();
+  [[nodiscard]] Result<void> write_waiting();
 
   Shards& shards_;
   std::atomic<JournalPosition> position_;

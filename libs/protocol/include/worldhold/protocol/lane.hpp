@@ -19,7 +19,7 @@ struct LaneLimits {
   std::uint32_t message_bytes_max;
 };
 
-inline constexpr LaneLimits request_lane{Section::events, 4 << 10, 1 << 10};
+inline constexpr LaneLimits request_lane{Section::events, 4 << 10, 2 << 10};
 inline constexpr LaneLimits event_lane{Section::events, 128 << 10, 16 << 20};
 inline constexpr LaneLimits chunk_lane{Section::chunks, 512 << 10, 16 << 20};
 

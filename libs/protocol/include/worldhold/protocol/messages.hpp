@@ -11,6 +11,7 @@
 #include "worldhold/motion/step.hpp"
 #include "worldhold/terrain/generator.hpp"
 #include "worldhold/voxel/chunk_record.hpp"
+#include "worldhold/voxel/item.hpp"
 #include "worldhold/voxel/refusal.hpp"
 
 // What travels on the reliable lanes. A message is its place in its variant, then its fields in the order declared
@@ -118,8 +119,9 @@ struct AssetsChanged {
   std::uint64_t version = 0;
 };
 
-using ServerMessage = std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData,
-                                   ChunkUnavailable, Outcome, Chat, Name, AssetsChanged>;
+using ServerMessage =
+    std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData, ChunkUnavailable,
+                 Outcome, Chat, Name, AssetsChanged, InventoryView, TradeView, ContainerView>;
 
 struct Edit {
   std::uint32_t request = 0;
@@ -145,7 +147,13 @@ struct Say {
   std::string_view text;
 };
 
-using ClientMessage = std::variant<Edit, WantChunk, WantName, Say>;
+/// Answered by an Outcome, which follows the views that the action has changed.
+struct UseItems {
+  std::uint32_t request = 0;
+  ItemAction action;
+};
+
+using ClientMessage = std::variant<Edit, WantChunk, WantName, Say, UseItems>;
 
 /// Appends the message, with its length in front, as a lane carries it.
 void encode(const ServerMessage& message, Buffer& out);

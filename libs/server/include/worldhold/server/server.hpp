@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "worldhold/net/http_server.hpp"
 #include "worldhold/net/port.hpp"
 #include "worldhold/world/world.hpp"
 
@@ -15,6 +16,8 @@ struct ServerOptions {
   std::filesystem::path folder;
   /// For the operator. Called from any thread.
   std::function<void(std::string_view)> log;
+  /// Served after the server's own, such as a game's page.
+  std::vector<net::HttpRoute> routes;
 };
 
 /// Serves one open world on one port, on threads of its own, from start() until it is destroyed. Its clients are then

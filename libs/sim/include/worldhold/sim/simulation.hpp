@@ -14,6 +14,8 @@ namespace worldhold {
 struct SimulationOptions {
   MotionRules motion;
   PlayerLimits limits;
+  bool free_building = true;  // Or else placing a voxel takes an item, and digging gives one.
+  std::vector<Item> starting_items;
   std::uint32_t players_max = 20'000;
   VoxelPos spawn;
   bool spawn_is_set = false;     // Newcomers then start level with it, and not on the generated ground.
@@ -23,13 +25,24 @@ struct SimulationOptions {
 };
 
 struct SimulationStats {
-  std::uint64_t avatars = 0, resident_chunks = 0, requests_saved = 0, requests_refused = 0;
+  std::uint64_t avatars = 0, resident_chunks = 0, resident_holders = 0, requests_saved = 0, requests_refused = 0;
   Refusal refusing = Refusal::none;
 };
 
 struct Published {
   JournalPosition record = 0;
   std::vector<MaterialId> ids;
+};
+
+/// A transfer that the operator asks for.
+struct OperatorOrder {
+  /// The holder that a key belongs to.
+  HolderId key_holder() const { return from.id != outside ? from.id : to.id; }
+
+  Party from, to;
+  std::optional<Item> item;  // Absent: all that `from` holds.
+  std::string key;           // Unless empty, a Receipt is saved with the transfer. The caller has looked for one.
+  std::uint64_t fingerprint = 0;
 };
 
 /// Owns the truth of one world. It touches no disk, socket or clock, and the same calls give the same results.
@@ -50,6 +63,16 @@ class Simulation {
   /// chunk store has them. After an error nothing has changed.
   [[nodiscard]] Result<Published> publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
                                           std::span<const Material> materials);
+
+  /// Returns a ticket for verdict().
+  std::uint32_t order(OperatorOrder order);
+  /// Runs the requests that wait, without a tick. nullopt: the order still needs something from storage.
+  /// With Refusal::none its record is in the outbox, and is saved with the next commit.
+  std::optional<Refusal> verdict(std::uint32_t ticket);
+  /// These two do nothing for an avatar that is not online or on its way.
+  void dismiss(AvatarId avatar, const std::string& reason);
+  void set_role(AvatarId avatar, Role role);
+  bool online(AvatarId avatar) const;
 
   /// Puts every avatar that has changed into the outbox.
   void save_avatars();

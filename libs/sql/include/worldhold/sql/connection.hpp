@@ -16,6 +16,7 @@
 //
 //   $1, $2...          parameters
 //   {id} {blob} {json} column types: an integer primary key, bytes, JSON text
+//   {key}              a column type: text that sorts by its bytes
 //   {often_updated}    after CREATE TABLE (...): leaves room for new versions of rows
 //   {share} {exclude} {lock}  after a SELECT, row locks: each waits for {lock}, and {exclude} for its like too
 //
@@ -100,6 +101,24 @@ class Connection {
                                               const Visit& visit = {}) = 0;
   /// Several statements, without parameters or results.
   [[nodiscard]] virtual Result<void> script(std::string_view statements) = 0;
+};
+
+/// Feeds any number of rows to a bulk statement, in bounded memory.
+class BulkWriter {
+ public:
+  /// `statement` outlives it.
+  BulkWriter(Connection& connection, Rows no_rows, std::string_view statement)
+      : connection_(connection), rows_(std::move(no_rows)), statement_(statement) {}
+
+  void add(std::initializer_list<Value> row);
+  /// Sends the rest, and reports the first error.
+  [[nodiscard]] Result<void> finish();
+
+ private:
+  Connection& connection_;
+  Rows rows_;
+  std::string_view statement_;
+  Result<void> result_;
 };
 
 }  // namespace worldhold::sql

@@ -19,6 +19,19 @@ enum class Refusal : std::uint8_t {
   damaged_chunk,
   timed_out,
   too_large,
+  not_allowed,
+  bad_amount,
+  bad_item,
+  not_enough,
+  no_room,
+  same_party,
+  no_container,
+  no_partner,
+  partner_busy,
+  offer_changed,
+  trade_cancelled,
+  stale_key,
+  unreadable_items,
 };
 
 /// A sentence for the player.

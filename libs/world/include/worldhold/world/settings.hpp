@@ -19,6 +19,13 @@ enum class Guests : std::uint8_t {
   anywhere,
 };
 
+/// How a studio's own accounts sign in.
+struct JwtSettings {
+  std::string key_file;  // From the world's folder. Empty: they do not.
+  std::string algorithm = "RS256";
+  std::string audience, issuer;
+};
+
 /// The contents of worldhold.toml.
 struct Settings {
   TerrainSettings terrain;
@@ -28,6 +35,7 @@ struct Settings {
   std::string public_address;  // HOST:PORT as clients reach it; empty when that is the listening address.
   std::vector<std::string> allowed_origins;
   Guests guests = Guests::loopback;
+  JwtSettings jwt;
   std::uint32_t players_max = 20'000;
   std::uint32_t entity_view_metres = 128;
   std::uint32_t terrain_view_metres = 256;
@@ -35,6 +43,10 @@ struct Settings {
 
   MotionRules motion{.ticks_per_second = 20, .flight = true};
   PlayerLimits limits;
+  bool free_building = true;
+  std::vector<Item> starting_items{{"coin", 100}, {"stone", 20}, {"wood", 20}};
+
+  std::string database;  // A PostgreSQL URL; empty for SQLite.
 };
 
 /// Refuses unknown names and values out of range, and names the line.
@@ -42,5 +54,8 @@ struct Settings {
 
 /// A commented file that parses back to `settings`.
 std::string format_settings(const Settings& settings);
+
+/// The text of a settings file with `database` set, and all else as it was.
+std::string with_database(std::string_view toml, const std::string& url);
 
 }  // namespace worldhold

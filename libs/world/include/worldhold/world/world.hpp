@@ -39,6 +39,8 @@ struct WorldStatus {
   JournalPosition committed = 0, stored = 0;
   // Since the world was opened.
   std::uint64_t requests_saved = 0, requests_refused = 0;
+  std::uint64_t resident_holders = 0;  // Inventories and chests.
+  JournalPosition players_stored = 0;
 };
 
 /// One open world folder: its simulation, and the storage behind it. It knows nothing of sockets.
@@ -54,6 +56,9 @@ class World {
   /// Rebuilds the chunk store's index, and gives up what cannot be read. Returns a sentence for each thing that it did.
   /// Errc::conflict if the world is open.
   [[nodiscard]] static Result<std::vector<std::string>> repair(const std::filesystem::path& folder);
+  /// Copies the journal and the players into an empty database, and sets `database`. Errc::conflict if the world is
+  /// open.
+  [[nodiscard]] static Result<void> move_to_postgres(const std::filesystem::path& folder, const std::string& url);
 
   World(const World&) = delete;
   World& operator=(const World&) = delete;
@@ -75,6 +80,8 @@ class World {
 
   /// The first use of a name binds it to `secret` for good; a wrong secret is Errc::denied.
   [[nodiscard]] Result<Identity> sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn);
+  /// With a studio's JWT. An empty name stands for the token's `name` claim, and a free one makes a new avatar.
+  [[nodiscard]] Result<Identity> sign_in_token(std::string_view jwt, std::string_view name, SpawnOffset first_spawn);
   /// The chunk's encoded ChunkRecord, with every change up to the last Frame::stored, and maybe later ones.
   /// nullopt: never stored. Error: its contents are unknown.
   [[nodiscard]] Result<std::optional<Buffer>> read_chunk(ChunkPos pos) const;

@@ -1,0 +1,63 @@
+#include "relocation.hpp"
+
+#include <fmt/core.h>
+
+#include "storage.hpp"
+
+namespace worldhold {
+namespace world {
+namespace {
+
+Result<void> copy_to_postgres(const Folder& folder, const Settings& settings) {
+  const auto target = sql::Database::postgres(settings.database);
+  if (!target) return fail(target.error());
+  auto local = Databases::open(folder, settings.terrain, "", false);
+  if (!local) return fail(local.error());
+  // Recovery leaves the journal empty, so only its position has to go along.
+  Environment environment({.opener = Opener::command});
+  const auto storage = Storage::recover(folder, *local, Generator::create(settings.terrain).value(), environment);
+  if (!storage) return fail(storage.error());
+  return players::Shards::create(**target, local->world_id)
+      .and_then([&] { return Journal::create(**target, local->journal->committed(), local->journal->epoch()); })
+      .and_then([&] { return Catalog(*target).create(settings.terrain, (*storage)->materials_at_opening().all()); })
+      .and_then([&] { return local->shards->copy_to(**target); });
+}
+
+/// Renaming the journal is what completes the move.
+Result<void> retire_files(const Folder& folder) {
+  for (const std::filesystem::path& file : {folder.journal(), folder.players()}) {
+    if (::rename(file.c_str(), Folder::retired(file).c_str()) != 0) return file_error("rename", file);
+  }
+  return sync_folder(folder.path);
+}
+
+}  // namespace
+
+Result<void> follow_database_setting(const Folder& folder, const Settings& settings, const OpenOptions& options) {
+  std::error_code unknown;
+  if (settings.database.empty() || !std::filesystem::exists(folder.journal(), unknown)) return {};
+  if (options.log) options.log("moving the journal and the players to PostgreSQL");
+  return copy_to_postgres(folder, settings).and_then([&] { return retire_files(folder); });
+}
+
+}  // namespace world
+
+Result<void> World::move_to_postgres(const std::filesystem::path& path, const std::string& url) {
+  using namespace world;
+  const Folder folder{path};
+  const auto lock = lock_world(folder, Opener::command);
+  if (!lock) return fail(lock.error());
+  auto settings = read_settings(folder);
+  if (!settings) return fail(settings.error());
+  if (std::error_code unknown; !std::filesystem::exists(folder.journal(), unknown)) {
+    return fail(Errc::invalid_argument, "this world is not on SQLite");
+  }
+  settings->database = url;
+  return copy_to_postgres(folder, *settings)
+      .and_then([&] { return read_small_file(folder.settings()); })
+      .and_then(
+          [&](const std::string& text) { return replace_file(folder.settings(), with_database(text, url), 0600); })
+      .and_then([&] { return retire_files(folder); });
+}
+
+}  // namespace worldhold
