@@ -12,17 +12,20 @@ std::string random_secret() {
   return secret;
 }
 
-Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, const Guest& guest) {
+Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, const Login& login,
+                                   std::chrono::milliseconds timeout) {
   const std::string body = nlohmann::json{{"protocol", protocol::version},
-                                          {"name", guest.name},
-                                          {"secret", guest.secret},
-                                          {"spawn", {guest.spawn_x, guest.spawn_z}}}
+                                          {"name", login.name},
+                                          {"secret", login.secret},
+                                          {"jwt", login.jwt},
+                                          {"spawn", {login.spawn_x, login.spawn_z}}}
                                .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   const std::string server(url.substr(0, url.find_last_not_of('/') + 1));
   const auto response = http.send({.method = "POST",
                                    .url = server + "/join",
                                    .headers = {{"Content-Type", "application/json"}},
                                    .body = body,
+                                   .timeout = timeout,
                                    .response_bytes_max = 64 << 10});
   if (!response) return fail(response.error());
   if (response->status == 200) return netcode::parse_token(bytes_of(response->body));

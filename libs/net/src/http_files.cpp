@@ -11,7 +11,6 @@
 #include "http_text.hpp"
 
 namespace worldhold::net {
-namespace {
 
 std::string content_type_of(const std::filesystem::path& file) {
   static constexpr std::pair<std::string_view, std::string_view> types[] = {
@@ -37,6 +36,8 @@ std::string content_type_of(const std::filesystem::path& file) {
   }
   return "application/octet-stream";
 }
+
+namespace {
 
 std::optional<std::uint64_t> whole_number(std::string_view text) {
   std::uint64_t value = 0;
