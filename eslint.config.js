@@ -10,4 +10,8 @@ export default tseslint.config(js.configs.recommended, {
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
   },
+}, {
+  // They run partly in Node and partly in the page.
+  files: ["tests/**/*.js"],
+  rules: { "no-undef": "off" },
 });

@@ -1,7 +1,7 @@
 # Builds the portable modules for other platforms, inside this build: a nested one would cost every `scripts/run` a
 # second look at the whole tree.
 
-set(portable_folders libs/base libs/voxel libs/terrain libs/mesh libs/motion libs/protocol libs/client)
+set(portable_folders libs/base libs/voxel libs/terrain libs/mesh libs/motion libs/protocol libs/assets libs/client)
 
 set(cross_flags -std=c++20 -O2 -fno-exceptions -fvisibility=hidden -ffp-contract=off -DNDEBUG -DWH_EXPORTING
   -Wall -Wextra -Wno-missing-field-initializers)

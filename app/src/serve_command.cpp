@@ -40,7 +40,8 @@ Result<void> serve(const std::filesystem::path& folder, const std::optional<std:
   if (!port) port = listen_on(listen.value_or((*world)->settings().listen));
 
   const Result<void> served = std::move(*port).and_then([&](net::Port bound) {
-    return server::Server::start(**world, std::move(bound), {folder, log, web::page_routes()})
+    return server::Server::start(**world, std::move(bound),
+                                 {folder, log, web::page_routes((*world)->settings().assets_url)})
         .map([&](std::unique_ptr<server::Server> running) {
           fmt::print("listening {}\n", running->url());
           std::fflush(stdout);

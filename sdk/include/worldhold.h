@@ -282,6 +282,7 @@ typedef struct wh_transport {
 
 /// For the `protocol` of a join.
 WH_API uint32_t wh_protocol_version(void);
+/// The URL of a WH_EVENT_ASSETS may then lack a scheme, and is relative to the server's.
 WH_API wh_client* wh_create(const wh_transport* transport, bool thin);
 WH_API void wh_transport_received(wh_client* client, const uint8_t* payload, size_t size);
 /// The connection could not be made, or has ended. Unless `for_good`, the client tries again, waiting ever longer.

@@ -12,9 +12,9 @@ class ServedTest : public ShellTest {
  protected:
   void TearDown() override { stop(SIGKILL); }
 
-  void serve(const std::string& arguments = "w") {
+  void serve(const std::string& arguments = "w", const std::string& listen = "127.0.0.1:0") {
     output_ =
-        popen(in_folder("echo $$; exec worldhold serve --listen 127.0.0.1:0 " + arguments + " 2>>log").c_str(), "r");
+        popen(in_folder("echo $$; exec worldhold serve --listen " + listen + " " + arguments + " 2>>log").c_str(), "r");
     char address[128] = "";
     ASSERT_EQ(std::fscanf(output_, "%d listening %127s", &pid, address), 2) << contents("log");
     url = address;

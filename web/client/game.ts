@@ -3,6 +3,7 @@ import { Builder } from "./builder.js";
 import { Controls } from "./controls.js";
 import type { DetailChoice } from "./detail.js";
 import type { View } from "./render/view.js";
+import { Streaming } from "./streaming.js";
 import { setUpChat } from "./ui/chat.js";
 import { Hotbar } from "./ui/hotbar.js";
 import { Inventory } from "./ui/inventory.js";
@@ -44,9 +45,13 @@ export class Game {
     controls.bind("KeyH", () => document.body.classList.toggle("bare"));
     document.addEventListener("pointerlockchange", () => document.body.classList.toggle("captured", controls.captured));
 
+    const streaming = new Streaming(client, view);
     this.meshes = new MeshStream(client, {
       viewMetres: detail.current.viewMetres,
-      onMesh: (chunk, mesh) => view.terrain.setChunk(chunk, mesh),
+      onMesh: (chunk, mesh) => {
+        view.terrain.setChunk(chunk, mesh);
+        if (mesh) streaming.notice(chunk, mesh);
+      },
       onError: (message) => showFailure("The land cannot be drawn", message),
     });
     client.on("materials", () => view.palette.setMaterials(client.materials()));

@@ -1,3 +1,4 @@
+import { finished, openDatabase } from "./indexed-db.js";
 import type { Pos } from "./types.js";
 
 export interface SavedChunk {
@@ -17,13 +18,6 @@ const STORE = "chunks";
 const BYTES_MAX = 16 << 20;
 const ENTRY_OVERHEAD_BYTES = 256;
 
-function finished<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error ?? new Error("IndexedDB failed"));
-  });
-}
-
 const keyOf = (server: string, { x, y, z }: Pos) => [server, x, y, z];
 
 /** The edited chunks of one server's world, kept between visits in IndexedDB. */
@@ -35,9 +29,7 @@ export class ChunkCache {
 
   /** Hands each saved chunk to `restore`, and drops the oldest ones that are over the limit. */
   static async open(server: string, restore: (chunk: SavedChunk) => void): Promise<ChunkCache> {
-    const opening = indexedDB.open(DATABASE, FORMAT);
-    opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-    const database = await finished(opening);
+    const database = await openDatabase(DATABASE, FORMAT, [STORE]);
     const store = database.transaction(STORE, "readwrite").objectStore(STORE);
     const entries = (await finished(store.getAll(IDBKeyRange.bound([server], [server, Infinity])))) as Entry[];
     let bytes = 0;

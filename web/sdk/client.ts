@@ -1,8 +1,8 @@
-import wasmBytes from "worldhold.wasm";
 import { keepChunks } from "./chunk-keeper.js";
 import { Core, type Fields } from "./core.js";
 import { Emitter } from "./emitter.js";
 import { Items } from "./items.js";
+import { compiledModule } from "./module.js";
 import { Transport, type WebSocketClass } from "./transport.js";
 import { CHUNK_SIDE } from "./types.js";
 import type { Entity, Input, Material, Outcome, Player, Pos, State, Status, Target } from "./types.js";
@@ -35,7 +35,7 @@ export interface ClientEvents {
   /** This chunk was edited, or has arrived. */
   chunk: Pos;
   /** Where the world's assets are, and the key that signs them. */
-  assets: { url: string; publicKey: Uint8Array; version: bigint };
+  assets: { url: string; key: Uint8Array; version: number };
   /** The inventory, the trade or the chest is new. */
   items: undefined;
   /** After each update, and so at least once a tick. */
@@ -64,8 +64,6 @@ const CACHE_WAIT_MS = 2000;
 
 const stateOf = (code: number): State => STATES[code] ?? "ended";
 
-let compiled: Promise<WebAssembly.Module> | undefined;
-
 /** Starts to join. The client resumes by itself whenever the server is lost; its "state" events tell how it goes. */
 export const connect = (options: ConnectOptions): Promise<Client> => Client.start(options);
 
@@ -88,6 +86,7 @@ export class Client extends Emitter<ClientEvents> {
     readonly module: WebAssembly.Module,
     /** @internal */
     readonly core: Core,
+    private readonly server: string,
     thin: boolean,
   ) {
     super();
@@ -103,13 +102,15 @@ export class Client extends Emitter<ClientEvents> {
     const Socket = options.WebSocket ?? ("WebSocket" in globalThis ? WebSocket : undefined);
     if (Socket === undefined) throw new Error("there is no WebSocket here: pass that of the npm package ws");
 
-    const module = await (compiled ??= WebAssembly.compile(wasmBytes));
+    const module = await compiledModule();
     const core = await Core.start(module, {
-      open: () => client.open(server, options, Socket),
-      send: (payload) => client.transport?.send(payload),
-      close: () => client.transport?.close(),
+      transport: {
+        open: () => client.open(options, Socket),
+        send: (payload) => client.transport?.send(payload),
+        close: () => client.transport?.close(),
+      },
     });
-    const client: Client = new Client(module, core, options.thin ?? false);
+    const client: Client = new Client(module, core, server, options.thin ?? false);
     if (options.cache !== false && "indexedDB" in globalThis) {
       // Without its cache the client only fetches more.
       const kept = keepChunks(client, server).catch((error: unknown) => console.warn("No chunk cache:", error));
@@ -247,10 +248,10 @@ export class Client extends Emitter<ClientEvents> {
     return this.core.text(this.core.abi.wh_last_error(this.handle));
   }
 
-  private open(server: string, { name, secret, jwt, spawn }: ConnectOptions, Socket: WebSocketClass): void {
+  private open({ name, secret, jwt, spawn }: ConnectOptions, Socket: WebSocketClass): void {
     const { abi } = this.core;
     const join = async () => ({ protocol: abi.wh_protocol_version(), name, secret, jwt: await jwt?.(), spawn });
-    this.transport = new Transport(server, join(), Socket, {
+    this.transport = new Transport(this.server, join(), Socket, {
       received: (payload) => {
         this.core.withBytes(payload, (at, size) => abi.wh_transport_received(this.handle, at, size));
         // A background tab's timers are throttled to once a minute, but its messages are not: they keep it ticking.
@@ -293,7 +294,7 @@ export class Client extends Emitter<ClientEvents> {
         this.emit("chunk", pos);
         break;
       case "assets":
-        this.emit("assets", { url: text, publicKey: data, version });
+        this.emit("assets", { url: new URL(text, `${this.server}/`).href, key: data, version: Number(version) });
         break;
     }
   }

@@ -87,7 +87,10 @@ export class Core {
     this.cachedView = new DataView(abi.memory.buffer);
   }
 
-  static async start(module: WebAssembly.Module, transport?: TransportImports): Promise<Core> {
+  static async start(
+    module: WebAssembly.Module,
+    { transport, assets }: { transport?: TransportImports; assets?: WebAssembly.ModuleImports } = {},
+  ): Promise<Core> {
     const unsupported = () => {
       throw new Error("Worldhold's WebAssembly module has met a bug of its own");
     };
@@ -97,6 +100,7 @@ export class Core {
         send: (_context: Pointer, payload: Pointer, size: number) => transport?.send(core.copy(payload, size)),
         close: () => transport?.close(),
       },
+      assets: assets ?? new Proxy({}, { get: () => unsupported }),
       wasi_snapshot_preview1: {
         clock_time_get(_clock: number, _precision: bigint, nanoseconds: Pointer) {
           core.view.setBigUint64(nanoseconds >>> 0, BigInt(Math.round(performance.now() * 1e6)), true);
@@ -124,6 +128,11 @@ export class Core {
 
   copy(at: Pointer, size: number): Uint8Array<ArrayBuffer> {
     return new Uint8Array(this.abi.memory.buffer, at >>> 0, size).slice();
+  }
+
+  /** Good until the next call into the module. */
+  bytesAt(at: Pointer, size: number): Uint8Array {
+    return new Uint8Array(this.abi.memory.buffer, at >>> 0, size);
   }
 
   text(at: Pointer): string {

@@ -1,3 +1,5 @@
+export { Assets } from "./assets/assets.js";
+export type { AssetRequest, AssetsOptions, Priority, Progress } from "./assets/assets.js";
 export { Client, connect, makeSecret } from "./client.js";
 export type { ClientEvents, ConnectOptions } from "./client.js";
 export type { Items } from "./items.js";

@@ -22,12 +22,11 @@ std::string_view take_sized(const char*& at) {
   return {at - size, size};
 }
 
-std::string policy_for(const std::vector<std::string>& other_origins) {
-  std::string policy =
+std::string policy_for(const std::string& assets_url) {
+  const std::string policy =
       "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; base-uri 'none'; "
       "form-action 'none'; frame-ancestors 'none'; connect-src 'self'";
-  for (const std::string& origin : other_origins) policy += " " + origin;
-  return policy;
+  return policy + " " + assets_url.substr(0, assets_url.find_first_of("/; \r\n", std::strlen("https://")));
 }
 
 bool mentions(const net::HttpRequest& request, std::string_view header, std::string_view word) {
@@ -62,12 +61,12 @@ net::HttpRoute route_for(const PageFile& file, const std::string& policy) {
 
 }  // namespace
 
-std::vector<net::HttpRoute> page_routes(const std::vector<std::string>& other_origins) {
+std::vector<net::HttpRoute> page_routes(const std::string& assets_url) {
   std::vector<net::HttpRoute> routes;
   for (const char* at = worldhold_page_files; *at != '\0';) {
     const std::string_view name = at;
     at += name.size() + 1;
-    routes.push_back(route_for({name, take_sized(at), take_sized(at)}, policy_for(other_origins)));
+    routes.push_back(route_for({name, take_sized(at), take_sized(at)}, policy_for(assets_url)));
   }
   return routes;
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "asset_service.hpp"
 #include "door.hpp"
 #include "tick_thread.hpp"
 #include "worldhold/net/address.hpp"
@@ -34,6 +35,12 @@ class RunningServer final : public Server {
   ~RunningServer() override { std::atomic_store(&admin_access_, {}); }
 
   Result<void> open_http(net::Descriptor listener, const ServerOptions& options) {
+    auto assets =
+        AssetService::start(world_.settings(), options, [this](const auto& url, const auto& key, auto version) {
+          edge_.post([=](edge::Edge& edge) { edge.announce({url, key, version}); });
+        });
+    if (!assets) return fail(assets.error());
+    assets_ = std::move(*assets);
     auto access = AdminAccess::publish(options.folder, url_);
     if (!access) return fail(access.error());
     admin_access_ = std::move(*access);
@@ -63,6 +70,7 @@ class RunningServer final : public Server {
          .handler = [this](const HttpRequest& request) { return door_.join(request); },
          .guard = own_site},
         {.path = "/play", .guard = own_site, .websockets = websockets_.get()},
+        assets_->route(),
     };
     for (const char* method : {"GET", "POST", "DELETE"}) {
       routes.push_back({.method = method,
@@ -106,6 +114,7 @@ class RunningServer final : public Server {
   std::unique_ptr<net::WebSockets> websockets_;
   EdgeThread edge_;
   TickThread ticks_;
+  std::unique_ptr<AssetService> assets_;
   std::shared_ptr<const AdminAccess> admin_access_;
   std::unique_ptr<net::HttpServer> http_;
 };
@@ -119,7 +128,7 @@ Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, cons
   if (!websockets) return fail(websockets.error());
   auto waiter = net::Waiter::create();
   if (!waiter) return fail(waiter.error());
-  if (!door->takes_guests() && world.settings().guests == Guests::loopback && options.log) {
+  if (!door->takes_guests() && world.settings().guests == Guests::loopback) {
     options.log(
         "guests are refused, since their secrets would cross the network in the clear; to allow that, set guests = "
         "\"anywhere\"");

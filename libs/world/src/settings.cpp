@@ -165,6 +165,10 @@ std::vector<Setting> settings_of(Settings& s) {
                 "False: placing a voxel takes an item of its kind, and digging gives one."),
       stock("starting_items", s.starting_items,
             "What each new avatar is given. Text in place of an amount makes a unique item with that data."),
+      text("assets_url", s.assets_url,
+           "Where clients get assets from, and the public key that `assets publish` printed. Empty: the server\n"
+           "# publishes and serves the folder assets/."),
+      text("assets_key", s.assets_key, ""),
       text("database", s.database,
            "A PostgreSQL URL for the journal and the players, which then move there for good. Empty: SQLite."),
   };

@@ -63,7 +63,15 @@ void wh_get_status(wh_client* client, wh_status* status) {
 
 const char* wh_last_error(wh_client* client) { return client->error.c_str(); }
 
-bool wh_poll_event(wh_client* client, wh_event* event) { return client->session.notices().take(*event); }
+bool wh_poll_event(wh_client* client, wh_event* event) {
+  if (!client->session.notices().take(*event)) return false;
+  const std::string& server = client->server;
+  if (event->kind == WH_EVENT_ASSETS && !server.empty() && std::strstr(event->text, "://") == nullptr) {
+    client->assets_url = server.substr(0, server.find_last_not_of('/') + 1) + "/" + event->text;
+    event->text = client->assets_url.c_str();
+  }
+  return true;
+}
 
 void wh_steer(wh_client* client, const wh_input* input) {
   constexpr long straight_up = 1 << 14;

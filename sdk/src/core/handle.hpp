@@ -16,8 +16,9 @@ struct wh_client {
   }
 
   worldhold::sdk::Session session;
+  std::string server;  // Its URL, where the transport is the library's own.
   std::string error;
-  std::string name;
+  std::string name, assets_url;
   std::vector<wh_entity> entities;
   struct ItemList {
     std::vector<worldhold::Item> owned;

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "c_text.hpp"
-#include "worldhold.h"
+#include "handle.hpp"
 #include "worldhold/dial/join.hpp"
 #include "worldhold/dial/udp_session.hpp"
 
@@ -87,7 +87,9 @@ wh_client* wh_connect(const wh_options* options) {
       .close = [](void* context) { Udp::of(context).close(); },
       .release = [](void* context) { delete &Udp::of(context); },
   };
-  return wh_create(&transport, options->thin);
+  wh_client* client = wh_create(&transport, options->thin);
+  client->server = worldhold::sdk::text_or_empty(options->url);
+  return client;
 }
 
 void wh_make_secret(char secret[WH_SECRET_SIZE]) {

@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import { VOXLoader, VOXMesh } from "three/examples/jsm/loaders/VOXLoader.js";
 
 /** Which joint a part moves with. */
 export const JOINT = { body: 0, head: 1, leftArm: 2, rightArm: 3, leftLeg: 4, rightLeg: 5 };
@@ -42,6 +43,25 @@ export function figureOf(parts: Part[]): THREE.BufferGeometry {
     .setAttribute("direction", new THREE.Float32BufferAttribute(normal, 3))
     .setAttribute("colour", new THREE.Float32BufferAttribute(colour, 3))
     .setAttribute("rig", new THREE.Float32BufferAttribute(rig, 2));
+}
+
+/** The first model of a MagicaVoxel file, as one rigid part of this height. */
+export function figureFromVox(file: Uint8Array, metres = 1.8): THREE.BufferGeometry {
+  const view = new DataView(file.slice().buffer);
+  // The loader insists on version 150, though later ones store their models in the same way.
+  view.setUint32(4, 150, true);
+  const [model] = new VOXLoader().parse(view.buffer) as ConstructorParameters<typeof VOXMesh>[0][];
+  if (model === undefined) throw new Error("it holds no model");
+  const shape = new VOXMesh(model).geometry.rotateY(Math.PI).center();
+  const scale = metres / (shape.boundingBox?.getSize(new THREE.Vector3()).y ?? 1);
+  shape.scale(scale, scale, scale).translate(0, metres / 2, 0);
+  const zeros = (size: number) =>
+    new THREE.BufferAttribute(new Float32Array(size * shape.getAttribute("position").count), size);
+  return new THREE.BufferGeometry()
+    .setAttribute("position", shape.getAttribute("position"))
+    .setAttribute("direction", shape.getAttribute("normal"))
+    .setAttribute("colour", shape.hasAttribute("color") ? shape.getAttribute("color") : zeros(3))
+    .setAttribute("rig", zeros(2));
 }
 
 function oneSide(side: number, arm: number, leg: number): Part[] {

@@ -75,12 +75,17 @@ export class Palette extends EventTarget {
 
   /** A face as the world shows it in full light. */
   imageOf({ name, rgb, opacity }: Material, face: keyof Faces<unknown>): ImageData {
-    const tiles = this.tilesByName.get(name);
+    const tiles = this.tilesOf(name);
     const start = (tiles ?? PLAIN)[face] * TILE_BYTES;
     const tint = tiles ? [255, 255, 255, 255] : [rgb >> 16, (rgb >> 8) & 255, rgb & 255, opacity];
     const tile = this.pixels.subarray(start, start + TILE_BYTES);
     const tinted = Uint8ClampedArray.from(tile, (value, index) => (value * (tint[index & 3] ?? 0)) / 255);
     return new ImageData(tinted, TILE_SIDE);
+  }
+
+  /** A block has one texture, whatever properties follow its name. */
+  private tilesOf(name: string): Faces<number> | undefined {
+    return this.tilesByName.get(name.replace(/\[.*/, ""));
   }
 
   private draw(tile: number, { data, width, height }: ImageData): void {
@@ -99,7 +104,7 @@ export class Palette extends EventTarget {
     queueMicrotask(() => {
       this.refreshDue = false;
       for (const { id, name, rgb, opacity, liquid } of this.materials) {
-        const tiles = this.tilesByName.get(name);
+        const tiles = this.tilesOf(name);
         const { top, side, bottom } = tiles ?? PLAIN;
         const finish = (FINISHES.get(name) ?? 0) | (liquid ? FINISH.liquid : 0) | (tiles ? FINISH.textured : 0);
         this.colours.set([rgb >> 16, rgb >> 8, rgb, opacity], 4 * id);

@@ -135,9 +135,9 @@ Result<std::unique_ptr<Fetcher>> Fetcher::open(FetcherOptions options) {
 
 Fetcher::Fetcher(std::shared_ptr<Pump> pump) : pump_(std::move(pump)), thread_([this] { pump_->run(); }) {}
 
-Fetcher::~Fetcher() {
+void Fetcher::close() {
   pump_->stop();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 Result<Buffer> Fetcher::load(const std::string& name) {

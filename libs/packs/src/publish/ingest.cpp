@@ -113,6 +113,7 @@ Result<void> ingest(const PublishOptions& options, const std::vector<std::uint32
     Reader reader(options, packs);
     for (std::size_t first = 0; (first = next.fetch_add(batch)) < order.size();) {
       for (const std::uint32_t index : std::span(order).subspan(first, std::min(batch, order.size() - first))) {
+        if (options.stop.stop_requested()) return fail(Errc::conflict, "publishing was stopped");
         if (auto read = reader.read(catalogue.entries[index], catalogue.stamps[index]); !read) return read;
       }
       if (auto flushed = reader.flush(); !flushed) return flushed;

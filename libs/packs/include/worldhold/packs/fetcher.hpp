@@ -61,7 +61,9 @@ class Fetcher {
   /// Needs no network.
   [[nodiscard]] static Result<std::unique_ptr<Fetcher>> open(FetcherOptions options);
   explicit Fetcher(std::shared_ptr<Pump> pump);
-  ~Fetcher();
+  ~Fetcher() { close(); }
+  /// Fails what is at work, and runs the last callbacks. Nothing may be asked of it afterwards.
+  void close();
 
   /// Blocks, and overtakes all that is queued.
   [[nodiscard]] Result<Buffer> load(const std::string& name);

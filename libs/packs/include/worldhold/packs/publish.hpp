@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <stop_token>
 #include <string>
 
 #include "worldhold/assets/format.hpp"
@@ -22,6 +23,8 @@ struct PublishOptions {
   unsigned threads = 0;
   /// Hears of what was skipped or looks wrong, on the calling thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
+  /// Ends it early, with Errc::conflict and no new version.
+  std::stop_token stop;
 };
 
 struct Published {

@@ -114,7 +114,7 @@ struct Name {
 
 /// Where the world's assets are. Sent after Welcome if there are any, and with each new version.
 struct AssetsChanged {
-  std::string_view url;
+  std::string_view url;  // Without a scheme, it is relative to the server's.
   Bytes public_key;
   std::uint64_t version = 0;
 };

@@ -15,7 +15,7 @@ struct ServerOptions {
   /// The world's folder, where commands find the admin API.
   std::filesystem::path folder;
   /// For the operator. Called from any thread.
-  std::function<void(std::string_view)> log;
+  std::function<void(std::string_view)> log = [](std::string_view) {};
   /// Served after the server's own, such as a game's page.
   std::vector<net::HttpRoute> routes;
 };

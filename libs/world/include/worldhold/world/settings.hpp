@@ -46,6 +46,8 @@ struct Settings {
   bool free_building = true;
   std::vector<Item> starting_items{{"coin", 100}, {"stone", 20}, {"wood", 20}};
 
+  std::string assets_url, assets_key;  // Empty: the world's own assets/ folder, if it has one.
+
   std::string database;  // A PostgreSQL URL; empty for SQLite.
 };
 

@@ -8,7 +8,7 @@
 namespace worldhold::web {
 
 /// The routes that serve the browser client, which is built into the program. The page may reach its own server and
-/// `other_origins`, each as in "https://cdn.example.com", and nothing else.
-std::vector<net::HttpRoute> page_routes(const std::vector<std::string>& other_origins = {});
+/// that of `assets_url`, unless that is empty, and nothing else.
+std::vector<net::HttpRoute> page_routes(const std::string& assets_url);
 
 }  // namespace worldhold::web
