@@ -52,4 +52,15 @@ void add_check(Command& root) {
   });
 }
 
+void add_compact(Command& root) {
+  Command& command = root.subcommand("compact", "Rewrite the chunk store in order, and give its free space back");
+  const auto& folder = command.argument("WORLD", "The world's folder");
+  const auto& as_json = command.flag("--json", "Print one JSON object");
+  command.action([&] {
+    return call_world(folder, {"POST", "/admin/compact"}).and_then(parse_json).map([&](const Json& sizes) {
+      as_json ? fmt::print("{}\n", sizes.dump()) : print_fields(sizes);
+    });
+  });
+}
+
 }  // namespace worldhold::app

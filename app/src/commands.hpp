@@ -15,6 +15,7 @@ void add_get(Command& root);
 void add_fill(Command& root);
 void add_info(Command& root);
 void add_check(Command& root);
+void add_compact(Command& root);
 void add_players(Command& root);
 void add_items(Command& root);
 void add_audit(Command& root);

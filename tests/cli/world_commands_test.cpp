@@ -37,6 +37,23 @@ TEST_F(Cli, CommandsStartedTogetherTakeTurns) {
   EXPECT_THAT(ok("worldhold info w --json"), StartsWith(R"({"voxels":600,)"));
 }
 
+TEST_F(Cli, CompactsAndRepairsALostIndex) {
+  ok("worldhold new w --terrain empty && for c in 1 2 3; do worldhold fill w 0,0,0:999,40,999 '#00000'$c; done");
+  EXPECT_THAT(ok("worldhold compact w --json"), HasSubstr("disk_bytes"));
+  ok("rm w/chunks/*.index");
+  EXPECT_THAT(refused("worldhold get w 5,5,5"), HasSubstr("index"));
+  ok("worldhold check w --repair");
+  EXPECT_EQ(ok("worldhold get w 5,5,5 999,40,999"), "#000003\n#000003\n");
+}
+
+TEST_F(Cli, TheStoresExampleBuildsAgainstTheInstalledLibrary) {
+  const std::string root = testing::project_root();
+  ok("cmake --install $(dirname $(which worldhold))/.. --component store --prefix $PWD/prefix");
+  ok("cmake -GNinja -S '" + root +
+     "/libs/store/example' -B built -DCMAKE_PREFIX_PATH=$PWD/prefix && cmake --build built");
+  EXPECT_EQ(ok("built/nearby"), "0,0,-1: a well\n3,0,0: a tower\n");
+}
+
 TEST_F(Cli, CheckFailsOnADamagedDatabase) {
   ok("worldhold new w && dd if=/dev/zero of=w/players.db bs=4096 seek=2 count=40 conv=notrunc");
   EXPECT_THAT(refused("worldhold check w"), HasSubstr("players.db: it is damaged"));

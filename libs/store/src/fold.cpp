@@ -39,7 +39,7 @@ class Fold {
   Ref rewrite(Ref ref, int level, Key first) {
     const KeyRange range = Page::range_at(level, first);
     const bool changed = changes_.next_key() <= range.last;
-    const bool swept = ref && sweep_.going() && sweep_.cursor <= range.last;
+    const bool swept = (ref || changed) && sweep_.going() && sweep_.cursor <= range.last;
     if ((!changed && !swept) || !session_.folder.ok()) return ref;
 
     Page page;

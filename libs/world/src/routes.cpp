@@ -81,6 +81,16 @@ Reply get_check(const Services& world, const AdminRequest&) {
                      {"faults", report.faults}});
 }
 
+Reply post_compact(const Services& world, const AdminRequest&) {
+  store::Store& chunks = world.databases.store;
+  const std::uint64_t before = chunks.stats().disk_bytes;
+  return world.storage.write_chunks().and_then([&] { return chunks.compact(); }).map([&] {
+    const store::Stats after = chunks.stats();
+    return json_reply(
+        {{"disk_bytes_before", before}, {"disk_bytes", after.disk_bytes}, {"live_bytes", after.live_bytes}});
+  });
+}
+
 Reply get_shards(const Services& world, const AdminRequest&) {
   Json servers = Json::array();
   for (const players::Shards::Listed& server : world.databases.shards->list()) {
@@ -117,6 +127,7 @@ struct Route {
 constexpr Route routes[] = {
     {"GET", "/admin/world", get_world},
     {"GET", "/admin/check", get_check},
+    {"POST", "/admin/compact", post_compact},
     {"GET", "/admin/materials", get_materials},
     {"GET", "/admin/chunks", get_chunks},
     {"POST", "/admin/chunks/read", post_chunks_read},
