@@ -84,7 +84,7 @@ TEST_F(CSdk, ItemsGoIntoAChestAndARefusalNamesItsCause) {
   EXPECT_EQ(ann.next(WH_EVENT_DONE).request, request);
   EXPECT_EQ(wh_items(ann.client, WH_CHEST, &count)->amount, 60);
   wh_use_items(ann.client, &deposit);
-  EXPECT_THAT(ann.next(WH_EVENT_REFUSED).text, HasSubstr("enough"));
+  EXPECT_THAT(ann.next(WH_EVENT_REFUSED).text, HasSubstr("not there"));
   EXPECT_EQ(ok("worldhold items list w 2,0,2"), "coin\t60\n");
 }
 
