@@ -6,7 +6,7 @@
 namespace worldhold::store {
 namespace {
 
-constexpr std::uint32_t waits_to_split = 8;
+constexpr std::uint32_t waits_to_split = 2;
 
 /// Whether it had to wait. A holder is usually done sooner than a sleep would be.
 bool acquire(std::mutex& mutex) {

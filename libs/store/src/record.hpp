@@ -74,8 +74,10 @@ void write_record(std::uint8_t* to, const Header& header, Bytes value, std::uint
 /// How far into a record its value starts.
 inline std::uint32_t header_bytes_of(const std::uint8_t* record) { return record[6] & header_bytes_max; }
 
+/// As read only once, so that values do not push the index out of the CPU's caches.
 inline void prefetch_record(Bytes record) {
-  for (std::size_t at = 0; at < std::min<std::size_t>(record.size(), 2048); at += 64) __builtin_prefetch(&record[at]);
+  for (std::size_t at = 0; at < std::min<std::size_t>(record.size(), 4096); at += 64)
+    __builtin_prefetch(&record[at], 0, 0);
 }
 
 // These read mapped memory: they survive a bus error, and verify their own copy of the bytes.

@@ -9,6 +9,7 @@ using namespace std::chrono_literals;
 
 // Long enough that a busy chunk or player is written once for many changes.
 constexpr auto projection_pause = 2s;
+constexpr std::size_t batch_bytes_enough = std::size_t{24} << 20;
 constexpr auto journal_retry_pause = 250ms;
 constexpr std::size_t backlog_bytes_max = std::size_t{128} << 20;
 constexpr JournalPosition manual_trim_records = 32;
@@ -115,6 +116,8 @@ void Storage::dispatch(Outbox& outbox) {
   const bool holders = holder_requests_.post(outbox.holders);
   if (!workers_) return;
   if (records) workers_->journal.wake();
+  if (records && players_.waiting_bytes() > batch_bytes_enough) workers_->player_writer.wake();
+  if (records && chunks_.waiting_bytes() > batch_bytes_enough) workers_->chunk_writer.wake();
   if (chunks) workers_->chunk_loader.wake();
   if (avatars || holders) workers_->player_loader.wake();
 }
