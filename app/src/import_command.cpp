@@ -86,7 +86,7 @@ class Importer {
 
   Result<void> publish(ImportJob& job) const {
     std::vector<MaterialId> restyled;
-    for (MaterialId id = 1; id < summary.materials.size(); ++id) {
+    for (std::size_t id = 1; id < summary.materials.size(); ++id) {
       if (request_.options.styles.overrides(summary.materials[id].name)) restyled.push_back(id);
     }
     return job.publish(summary.materials, restyled);

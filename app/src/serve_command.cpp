@@ -31,7 +31,7 @@ Result<void> serve(const std::filesystem::path& folder, const std::optional<std:
   std::optional<Result<net::Port>> port;
   if (!World::exists(folder)) {
     if (port = listen_on(listen.value_or(Settings().listen)); !*port) return fail(port->error());
-    if (const auto created = create_if_missing(folder); !created) return created;
+    if (auto created = create_if_missing(folder); !created) return created;
   }
   // Before any thread starts, so that all inherit it and only the wait below hears them.
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);

@@ -18,7 +18,14 @@ interface Kernels {
 
 const [programs = "", url = "", world = "", samples = ""] = process.argv.slice(2);
 
-const row = (name: string, unit: string, ours: number, peer: number, peerName: string) => ({ case: name, unit, ours, peer, peer_name: peerName, ratio: peer / ours });
+const row = (name: string, unit: string, ours: number, peer: number, peerName: string) => ({
+  case: name,
+  unit,
+  ours,
+  peer,
+  peer_name: peerName,
+  ratio: peer / ours,
+});
 
 function bestMicroseconds(each: number, work: () => void): number {
   const times = Array.from({ length: 15 }, () => {
@@ -31,7 +38,11 @@ function bestMicroseconds(each: number, work: () => void): number {
 
 async function enter(name: string, thin: boolean): Promise<Client> {
   const client = await connect({ url, name, secret: randomUUID(), thin, WebSocket });
-  await new Promise<void>((resolve) => client.on("update", () => { if (client.landComplete()) resolve(); }));
+  await new Promise<void>((resolve) =>
+    client.on("update", () => {
+      if (client.landComplete()) resolve();
+    }),
+  );
   return client;
 }
 
@@ -53,7 +64,12 @@ function borderedChunks(client: Client, opacities: Uint8Array): Uint16Array[] {
   return Array.from({ length: 8 * 8 * 3 }, (_, index) => {
     const [x, z, y] = [(index & 7) - 4, ((index >> 3) & 7) - 4, (index >> 6) - 1];
     return Uint16Array.from({ length: SIDE ** 3 }, (__, at) =>
-      voxel(32 * x + (at % SIDE) - 1, 32 * y + Math.floor(at / SIDE ** 2) - 1, 32 * z + (Math.floor(at / SIDE) % SIDE) - 1));
+      voxel(
+        32 * x + (at % SIDE) - 1,
+        32 * y + Math.floor(at / SIDE ** 2) - 1,
+        32 * z + (Math.floor(at / SIDE) % SIDE) - 1,
+      ),
+    );
   }).filter((chunk) => meshByPeer(chunk, opacities) > 0);
 }
 
@@ -84,7 +100,15 @@ async function main(): Promise<void> {
     if (kernels.area() !== meshByPeer(chunk, opacities)) throw new Error("the two meshes differ in their faces");
   });
   const [ours, theirs] = [() => lent.forEach(mesh), () => chunks.forEach((chunk) => meshByPeer(chunk, opacities))];
-  rows.push(row("mesh", "µs a chunk", bestMicroseconds(chunks.length, ours), bestMicroseconds(chunks.length, theirs), "greedy-mesher"));
+  rows.push(
+    row(
+      "mesh",
+      "µs a chunk",
+      bestMicroseconds(chunks.length, ours),
+      bestMicroseconds(chunks.length, theirs),
+      "greedy-mesher",
+    ),
+  );
 
   const native = Number(execFileSync(join(programs, "client_kernels"), { encoding: "utf8" }));
   const generating = bestMicroseconds(kernels.generate(), () => kernels.generate());

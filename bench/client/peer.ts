@@ -17,7 +17,14 @@ const merge = compile({
 });
 
 /** Fills both masks of the plane in front of the voxels from `start`. False if it has no face. */
-function findFaces(voxels: Uint16Array, opacities: Uint8Array, start: number, across: number, alongU: number, alongV: number): boolean {
+function findFaces(
+  voxels: Uint16Array,
+  opacities: Uint8Array,
+  start: number,
+  across: number,
+  alongU: number,
+  alongV: number,
+): boolean {
   let any = false;
   for (let v = 0; v < 32; v++) {
     for (let u = 0, at = start + v * alongV; u < 32; u++, at += alongU) {

@@ -65,7 +65,7 @@ Result<std::unique_ptr<Journal>> Journal::open(std::shared_ptr<sql::Database> da
 Result<void> Journal::read_all(const Listener& visit) {
   JournalPosition next = trimmed_ + 1;
   bool sound = true;
-  const auto read = database_->use([&](sql::Connection& db) {
+  auto read = database_->use([&](sql::Connection& db) {
     return db.run("SELECT first, last, checksum, records FROM journal ORDER BY last", {}, [&](const sql::Row& row) {
       const Bytes bytes = row.blob(3);
       const auto run = std::make_shared<const RecordRun>(
@@ -133,7 +133,7 @@ Result<void> Journal::write(const RecordRun& run) {
                   row, accept);
   };
   const auto in_two = [&](sql::Connection& db) {
-    const auto advanced = db.run(advance_head, {run.last, run.first, epoch_}, accept);
+    auto advanced = db.run(advance_head, {run.last, run.first, epoch_}, accept);
     if (!advanced || !accepted) return advanced;
     return db.run(fmt::format("INSERT INTO journal VALUES ($1, $2, $3, $4, $5) {}", overwrite), row);
   };

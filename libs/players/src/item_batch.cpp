@@ -14,7 +14,8 @@ tl::unexpected<Error> damaged_items() {
 
 Result<void> ItemBatch::add(const Record& record) {
   const auto keep_transfer = [&](Transfer& transfer) {
-    entries_[shard_of(transfer.id)].push_back({std::move(transfer), record.time_ms});
+    std::vector<Entry>& shard = entries_[shard_of(transfer.id)];
+    shard.push_back({std::move(transfer), record.time_ms});
   };
   const auto keep_image = [&](HolderId id, Bytes image) {
     const auto [entry, added] = image_of_.try_emplace(id, images_.size());

@@ -131,7 +131,7 @@ TEST_F(Edits, APublicationWithTooManyMaterialsAddsNone) {
 }
 
 TEST(Transaction, ThatParksIsUndoneWhole) {
-  sim::Context context;
+  sim::Context context{};
   sim::Land land(context);
   sim::Recorder recorder(context);
   sim::Vault vault(context);

@@ -100,9 +100,9 @@ Result<std::size_t> Database::schema_version(std::string_view part) {
   std::size_t version = 0;
   const auto read = [&](Connection& db) {
     bool any = false;
-    const auto found = db.run(engine_ == Engine::sqlite ? "SELECT 1 FROM sqlite_schema WHERE name = 'schemas'"
-                                                        : "SELECT 1 WHERE to_regclass('schemas') IS NOT NULL",
-                              {}, [&](const Row&) { any = true; });
+    auto found = db.run(engine_ == Engine::sqlite ? "SELECT 1 FROM sqlite_schema WHERE name = 'schemas'"
+                                                  : "SELECT 1 WHERE to_regclass('schemas') IS NOT NULL",
+                        {}, [&](const Row&) { any = true; });
     if (!any) return found;
     return db.run("SELECT version FROM schemas WHERE part = $1", {part},
                   [&](const Row& row) { version = row.as<std::size_t>(0); });

@@ -104,7 +104,8 @@ std::vector<Change> View::pending_in(const ChunkBox& box) const {
   version->active->collect(box, moment, changes);
   std::ranges::reverse(changes);
   std::ranges::stable_sort(changes, {}, &Change::key);
-  changes.erase(std::ranges::unique(changes, {}, &Change::key).begin(), changes.end());
+  changes.erase(std::unique(changes.begin(), changes.end(), [](Change a, Change b) { return a.key == b.key; }),
+                changes.end());
   return changes;
 }
 

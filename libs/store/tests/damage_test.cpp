@@ -27,8 +27,8 @@ class Damage : public ::testing::Test {
   MutableBytes record_of(ChunkPos pos) {
     const Buffer& value = model.at(key_of(pos));
     for (auto& [name, bytes] : image) {
-      if (const auto found = std::ranges::search(bytes, value); !found.empty())
-        return {found.begin() - 13, found.end()};
+      const auto found = std::search(bytes.begin(), bytes.end(), value.begin(), value.end());
+      if (found != bytes.end()) return {found - 13, value.size() + 13};
     }
     throw std::runtime_error("the value is in no file");
   }

@@ -80,7 +80,7 @@ TEST(Codec, NoiseGrowsLittleBeyondItsEntropy) {
   for (MaterialId& voxel : voxels) voxel = static_cast<MaterialId>(random.below(16));
   const Buffer bytes = encoded(voxels);
   EXPECT_TRUE(decoded(bytes) == voxels);
-  EXPECT_LT(bytes.size(), chunk_volume / 2 * 1.15);
+  EXPECT_LT(bytes.size(), chunk_volume * 0.575);
 }
 
 TEST(Codec, AMachineThatRepeatsCostsLittleMoreThanOneOfItsParts) {
