@@ -13,6 +13,10 @@ constexpr std::size_t fixed_bytes(Type type) {
   return type <= Type::float64 ? sizes[static_cast<int>(type)] : 0;
 }
 
+constexpr std::uint64_t element_bytes(Type array) {
+  return array == Type::int8_array ? 1 : array == Type::int32_array ? 4 : 8;
+}
+
 /// Some writers give an empty list a negative count.
 std::size_t read_list_size(ByteReader& in) { return std::max(read_big<std::int32_t>(in), 0); }
 
@@ -44,8 +48,7 @@ struct Skipper {
       if (fixed_bytes(items) != 0) return void(in.raw(left * fixed_bytes(items)));
       for (; left > 0 && in.ok(); --left) skip(items, depth + 1);
     } else if (type == Type::int8_array || type == Type::int32_array || type == Type::int64_array) {
-      const std::uint64_t width = type == Type::int8_array ? 1 : type == Type::int32_array ? 4 : 8;
-      in.raw(read_big<std::uint32_t>(in) * width);
+      in.raw(read_big<std::uint32_t>(in) * element_bytes(type));
     } else {
       reject("holds a tag of no known type");
     }
@@ -56,6 +59,27 @@ struct Skipper {
     in.reject();
   }
 };
+
+const std::uint8_t* past_container(Type type, const std::uint8_t* at);
+
+/// The end of a payload that has been checked, which is found several times as quickly.
+inline const std::uint8_t* past(Type type, const std::uint8_t* at) {
+  if (const std::size_t bytes = fixed_bytes(type)) return at + bytes;
+  return type == Type::string ? at + 2 + load_big<std::uint16_t>(at) : past_container(type, at);
+}
+
+const std::uint8_t* past_container(Type type, const std::uint8_t* at) {
+  if (type == Type::compound) {
+    while (static_cast<Type>(*at) != Type::end) at = past(static_cast<Type>(*at), past(Type::string, at + 1));
+    return at + 1;
+  }
+  if (type != Type::list) return at + 4 + load_big<std::uint32_t>(at) * element_bytes(type);
+  const auto items = static_cast<Type>(*at);
+  std::size_t left = std::max(load_big<std::int32_t>(at + 1), 0);
+  if (fixed_bytes(items) != 0) return at + 5 + left * fixed_bytes(items);
+  for (at += 5; left > 0; --left) at = past(items, at);
+  return at;
+}
 
 }  // namespace
 
@@ -73,27 +97,27 @@ std::size_t Tag::list_size() const {
 }
 
 Children::Children(const Tag& parent)
-    : rest_(parent.payload), named_(parent.type == Type::compound), items_left_(parent.list_size()) {
+    : next_(parent.payload.data()), named_(parent.type == Type::compound), items_left_(parent.list_size()) {
   if (items_left_ > 0) {
-    current_.type = static_cast<Type>(rest_[0]);
-    rest_ = rest_.subspan(5);
+    current_.type = static_cast<Type>(*next_);
+    next_ += 5;
   }
   ++*this;
 }
 
 Children& Children::operator++() {
-  Skipper skipper{ByteReader(rest_)};
   if (named_) {
-    current_.type = skipper.in.fixed<Type>();
+    current_.type = static_cast<Type>(*next_++);
   } else if (items_left_-- == 0) {
     current_.type = Type::end;
   }
   if (!current_) return *this;
-  if (named_) current_.name = read_short_text(skipper.in);
-  const Bytes from = skipper.in.rest();
-  skipper.skip(current_.type, 0);
-  rest_ = skipper.in.rest();
-  current_.payload = from.first(from.size() - rest_.size());
+  if (named_) {
+    current_.name = text_of({next_ + 2, past(Type::string, next_)});
+    next_ += 2 + current_.name.size();
+  }
+  current_.payload = {next_, past(current_.type, next_)};
+  next_ += current_.payload.size();
   return *this;
 }
 

@@ -48,7 +48,7 @@ struct Tag {
   /// A list's items or a compound's fields.
   Children children() const;
 
-  /// A compound's fields of these names, found in one pass.
+  /// A compound's fields of these names, found in one pass that ends at the last of them.
   template <class... Names>
   std::array<Tag, sizeof...(Names)> pick(const Names&... names) const;
   Tag operator[](std::string_view field) const;
@@ -65,7 +65,7 @@ class Children {
   Children& operator++();
 
  private:
-  Bytes rest_;
+  const std::uint8_t* next_;
   Tag current_;
   bool named_ = false;
   std::size_t items_left_ = 0;
@@ -80,6 +80,7 @@ std::array<Tag, sizeof...(Names)> Tag::pick(const Names&... names) const {
   for (const Tag& field : children()) {
     std::size_t place = 0;
     ((field.name == names ? void(found[place++] = field) : void(++place)), ...);
+    if (std::all_of(found.begin(), found.end(), [](const Tag& tag) { return !!tag; })) break;
   }
   return found;
 }

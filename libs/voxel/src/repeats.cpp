@@ -31,7 +31,10 @@ class RepeatFinder {
     for (int tries = 0; link != 0 && tries < 32 && best.length < rest.size(); ++tries, link = older_[link - 1]) {
       const std::uint8_t* earlier = &plain_[link - 1];
       if (earlier[best.length] != rest[best.length]) continue;
-      const std::size_t length = std::mismatch(rest.begin(), rest.end(), earlier).first - rest.begin();
+      std::size_t length = 0;
+      while (length + 8 <= rest.size() && load<std::uint64_t>(&rest[length]) == load<std::uint64_t>(earlier + length))
+        length += 8;
+      length = std::mismatch(rest.begin() + length, rest.end(), earlier + length).first - rest.begin();
       if (length > best.length) best = {length, at - (link - 1)};
     }
     return best;
@@ -78,9 +81,9 @@ Buffer unpack_repeats(ByteReader& in, std::size_t size) {
       break;
     }
     plain.resize(plain.size() + length);
-    // A copy may overlap what it makes, so it goes a byte at a time.
-    for (auto to = plain.end() - static_cast<std::ptrdiff_t>(length); to != plain.end(); ++to) {
-      *to = *(to - static_cast<std::ptrdiff_t>(distance));
+    // A copy may overlap what it makes, so it goes no further at a time than its distance.
+    for (std::size_t at = plain.size() - length; at < plain.size(); at += distance) {
+      std::memcpy(&plain[at], &plain[at - distance], std::min(distance, plain.size() - at));
     }
   }
   return plain;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::string_view catalog_schema[] = {
     "CREATE TABLE world (terrain TEXT NOT NULL);"
-    "CREATE TABLE materials (id {id}, name TEXT NOT NULL, traits BIGINT NOT NULL)",
+    // A name is the first `shared` bytes of the one before it, and then `rest`: imports bring thousands of like ones.
+    "CREATE TABLE materials (id {id}, shared BIGINT NOT NULL, rest TEXT NOT NULL, traits BIGINT NOT NULL)",
 };
 
 std::string terrain_line(const TerrainSettings& terrain) {
@@ -26,8 +27,16 @@ MaterialTraits unpack_traits(std::uint64_t bits) {
 }
 
 Result<void> insert_materials(sql::Connection& db, std::size_t first, std::span<const Material> materials) {
-  sql::Rows rows({sql::Type::integer, sql::Type::text, sql::Type::integer});
-  for (const Material& material : materials) rows.add({first++, material.name, pack_traits(material.traits)});
+  sql::Rows rows({sql::Type::integer, sql::Type::integer, sql::Type::text, sql::Type::integer});
+  std::string_view before;
+  for (const Material& material : materials) {
+    const std::string_view name = material.name;
+    const auto same_ascii = [](char a, char b) { return a == b && static_cast<unsigned char>(a) < 0x80; };
+    const auto shared =
+        std::mismatch(name.begin(), name.end(), before.begin(), before.end(), same_ascii).first - name.begin();
+    rows.add({first++, shared, name.substr(shared), pack_traits(material.traits)});
+    before = name;
+  }
   return db.run_bulk("INSERT INTO materials {rows} ON CONFLICT (id) DO NOTHING", rows);
 }
 
@@ -62,10 +71,12 @@ Result<void> Catalog::pin(const TerrainSettings& terrain, bool edited) {
 Result<MaterialTable> Catalog::materials() {
   MaterialTable table;
   std::size_t count = 0;
+  std::string name;
   bool sound = true;
   const auto read = home_->use([&](sql::Connection& db) {
-    return db.run("SELECT id, name, traits FROM materials ORDER BY id", {}, [&](const sql::Row& row) {
-      const auto id = table.add({std::string(row.text(1))});
+    return db.run("SELECT id, rest, traits, shared FROM materials ORDER BY id", {}, [&](const sql::Row& row) {
+      name = name.substr(0, row.as<std::size_t>(3)).append(row.text(1));
+      const auto id = table.add({name});
       sound = sound && id && *id == row.integer(0) && *id == count++;
       if (sound) table.set_traits(*id, unpack_traits(row.as<std::uint64_t>(2)));
     });
