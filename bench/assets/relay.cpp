@@ -117,7 +117,8 @@ pid_t spawn(std::vector<std::string> command, const std::string& url) {
 }  // namespace
 
 void measure(int port, std::chrono::milliseconds round_trip, std::vector<std::string> command) {
-  const net::Port relay = value_of(net::bind_port(Address::v4({127, 0, 0, 1}, 0)));
+  // The same address each time, since a cache knows its versions by their URL.
+  const net::Port relay = value_of(net::bind_port(Address::v4({127, 0, 0, 1}, port + 1)));
   const Instant start = Clock::now();
   const pid_t child = spawn(std::move(command), fmt::format("http://127.0.0.1:{}", relay.address.port));
   std::list<Relayed> connections;

@@ -41,7 +41,10 @@ class SegmentCache final : public DiskCache {
     if (!turn) return fail(turn.error());
     flock(turn->get(), LOCK_EX);
     if (auto opened = index_.open(folder / "index.sqlite"); !opened) return opened;
-    index_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 1073741824;");
+    // Each checkpoint waits for the disk, and a large commit rewrites most of the index, so they are kept rare.
+    index_.script(
+        "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        "PRAGMA mmap_size = 1073741824; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 1048576;");
     const auto prepare = [&]() -> Result<void> {
       const std::uint64_t format = index_.number("PRAGMA user_version");
       if (format > cache_format) {
