@@ -22,5 +22,9 @@ void add_audit(Command& root);
 void add_database(Command& root);
 void add_shards(Command& root);
 void add_assets(Command& root);
+void add_test(Command& root);
+void add_api(Command& root);
+void add_costs(Command& root);
+void add_replay(Command& root);
 
 }  // namespace worldhold::app

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "commands.hpp"
+#include "games.hpp"
 #include "world_link.hpp"
 #include "worldhold/world/world.hpp"
 
@@ -25,10 +26,11 @@ void add_new(Command& root) {
   const auto& folder = command.argument("WORLD", "A folder that is missing or empty");
   const auto& terrain = command.option("--terrain", "KIND", "hills (the default), flat or empty");
   const auto& seed = command.option("--seed", "N", "The same seed gives the same land; random by default");
-  const auto& game = command.option("--game", "NAME", "Not available yet: in a world without a game, all build freely");
+  const auto& game =
+      command.option("--game", "NAME", "survival, or a folder to copy; without a game, all build freely");
   command.action([&]() -> Result<void> {
-    if (game)
-      return fail(Errc::invalid_argument, "this version has no games yet: leave --game out, and all build freely");
+    const Result<rules::Files> files = game ? find_game(*game) : rules::Files();
+    if (!files) return fail(files.error());
     if (terrain == "smooth") {
       return fail(Errc::invalid_argument, "this version has no smooth terrain yet: choose hills, flat or empty");
     }
@@ -36,9 +38,10 @@ void add_new(Command& root) {
     if (!kind) return fail(kind.error());
     const Result<std::uint64_t> number = seed ? parse_seed(*seed) : random_seed();
     if (!number) return fail(number.error());
-    return World::create(folder, {.terrain = {.kind = *kind, .seed = *number}}).map([&] {
-      fmt::print(stderr, "Made a new world in '{}'\n", folder);
-    });
+    const TerrainSettings land{.kind = *kind, .seed = *number};
+    return World::create(folder, game ? settings_for_game(land) : Settings{land})
+        .and_then([&] { return game ? write_game(*files, std::filesystem::path(folder) / "game") : Result<void>(); })
+        .map([&] { fmt::print(stderr, "Made a new world in '{}'\n", folder); });
   });
 }
 

@@ -17,7 +17,8 @@ Result<net::Port> listen_on(const std::string& host_and_port) {
   return net::resolve(host_and_port).and_then(net::bind_port);
 }
 
-Result<void> serve(const std::filesystem::path& folder, const std::optional<std::string>& listen) {
+Result<void> serve(const std::filesystem::path& folder, const std::optional<std::string>& listen,
+                   const std::string& record) {
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stop_signals, signal);
@@ -35,7 +36,7 @@ Result<void> serve(const std::filesystem::path& folder, const std::optional<std:
   }
   // Before any thread starts, so that all inherit it and only the wait below hears them.
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  auto world = World::open(folder, {.log = log});
+  auto world = World::open(folder, {.log = log, .record = record});
   if (!world) return fail(world.error());
   if (!port) port = listen_on(listen.value_or((*world)->settings().listen));
 
@@ -61,7 +62,8 @@ void add_serve(Command& root) {
   const auto& world = command.argument("WORLD", "The world's folder");
   const auto& listen =
       command.option("--listen", "HOST:PORT", "Where to listen, in place of the setting; port 0 picks a free one");
-  command.action([&] { return serve(world, listen); });
+  const auto& record = command.option("--record", "FILE", "Write all inputs to a new file, for `replay`");
+  command.action([&] { return serve(world, listen, record.value_or("")); });
 }
 
 }  // namespace worldhold::app

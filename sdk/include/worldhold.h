@@ -66,7 +66,9 @@ typedef struct wh_status {
   uint64_t bytes_received, bytes_sent;  ///< Of payloads, since the start.
   float round_trip_ms;                  ///< Includes the wait for the server's tick.
   uint32_t unsaved_edits;
-  uint32_t corrections;  ///< How often in this session the server has put the player elsewhere than was predicted.
+  uint32_t corrections;   ///< How often in this session the server has put the player elsewhere than was predicted.
+  uint32_t queue_place;   ///< From 1 while the server is full, and otherwise 0. `reason` says so too.
+  double server_seconds;  ///< The server's clock, which all its clients share. It starts anew with the server.
 } wh_status;
 
 WH_API void wh_get_status(wh_client* client, wh_status* status);
@@ -80,13 +82,17 @@ typedef enum wh_event_kind {
   WH_EVENT_EDIT_SAVED,     ///< `request`, `pos` and, in `code`, the material. It is on the server's disk.
   WH_EVENT_EDIT_REFUSED,   ///< The same, with the reason in `text`. It has been taken back.
   WH_EVENT_EDIT_UNKNOWN,   ///< The same. The server was lost first; the world will show whether it was saved.
-  WH_EVENT_CHAT,           ///< `name` and `text`. Both come from users, so show them as text.
+  WH_EVENT_CHAT,           ///< `name`, empty for the game, and `text`. Show them as text: users write them.
   WH_EVENT_MATERIALS,      ///< There are new materials, or new traits.
   WH_EVENT_CHUNK_CHANGED,  ///< The chunk at `pos` was edited, or has arrived.
   WH_EVENT_ASSETS,         ///< The world's assets are at the URL `text`, at `version`, signed by the key in `data`.
   WH_EVENT_ITEMS_CHANGED,  ///< The inventory, the trade or the chest is new.
   WH_EVENT_DONE,           ///< `request`. Whatever it changed is on the server's disk.
   WH_EVENT_REFUSED,        ///< `request`, with the reason in `text`. Nothing has changed.
+  WH_EVENT_UNKNOWN,        ///< `request` is an action that the server was lost before answering.
+  WH_EVENT_GAME,   ///< The game's event `name` at `pos`. `text`, like `data`, is what it carries: from Lua, JSON.
+  WH_EVENT_FACT,   ///< The world-wide state `name` is now `text`, or if that is empty gone.
+  WH_EVENT_TYPES,  ///< The entity types are new. Only a world with a game sends it.
 } wh_event_kind;
 
 /// Skip kinds that you do not know: later versions add some.
@@ -123,6 +129,8 @@ typedef struct wh_player {
   double eye_y;
   bool on_ground;
   bool may_fly;
+  bool riding;
+  uint32_t id;  ///< As an entity, for wh_entity_fields.
 } wh_player;
 
 /// False until the player has been in the world. While resuming, it stays where it was.
@@ -130,19 +138,43 @@ WH_API bool wh_get_player(wh_client* client, wh_player* player);
 /// False if the line is too long, or the player is not in the world.
 WH_API bool wh_say(wh_client* client, const char* text);
 
+/// Asks for one of the game's actions, as the player now looks. Returns the `request` of the event that will answer it;
+/// 0 if it cannot be sent.
+WH_API uint32_t wh_act(wh_client* client, const char* name, const char* const* arguments, size_t count);
+/// A piece of the game's world-wide state; empty if there is none.
+WH_API const char* wh_fact(wh_client* client, const char* key);
+
 // Entities
+
+#define WH_NO_ENTITY UINT32_MAX
 
 typedef struct wh_entity {
   double x, y, z;  ///< The feet, interpolated for drawing.
   float yaw, pitch;
-  float speed;  ///< Over the ground, in metres a second.
-  uint32_t id;  ///< Good for as long as the entity stays in view.
+  float speed;       ///< Over the ground, in metres a second.
+  uint32_t id;       ///< Good for as long as the entity stays in view.
+  uint32_t type;     ///< 0 for a player.
+  uint32_t vehicle;  ///< What it rides on, or WH_NO_ENTITY. The position allows for that already.
 } wh_entity;
 
 /// Everyone in view but the player, in no order. They last until the next call of this function.
 WH_API const wh_entity* wh_entities(wh_client* client, size_t* count);
 /// Asks the server the first time, and is empty until the answer has come.
 WH_API const char* wh_entity_name(wh_client* client, uint32_t id);
+
+typedef struct wh_entity_type {
+  const char* name;
+  float width, height;
+  uint32_t rgb;
+  uint32_t field_count;
+} wh_entity_type;
+
+/// Ids run from 0 without a gap; false past the last.
+WH_API bool wh_get_entity_type(wh_client* client, uint32_t id, wh_entity_type* type);
+/// Null past the last.
+WH_API const char* wh_field_name(wh_client* client, uint32_t type, uint32_t index);
+/// One for each field of its type. Those that only its owner is told are NaN for the rest.
+WH_API const double* wh_entity_fields(wh_client* client, uint32_t id, size_t* count);
 
 // Voxels
 

@@ -106,7 +106,7 @@ void expect_same_entities(const Simulator& sim, const Player& player) {
   const std::int64_t range = client.welcome()->entity_range_m * protocol::fine_per_metre;
   int shown = 0;
   client.entities().for_each([&](EntityId, const client::Entity&) { ++shown; });
-  for (const AvatarState& avatar : sim.avatars()) {
+  for (const EntityState& avatar : sim.avatars()) {
     const protocol::FinePos pos = protocol::fine_of(avatar.body.feet);
     if (avatar.entity == client.welcome()->entity) {
       EXPECT_EQ(*client.body(), avatar.body);

@@ -1,16 +1,23 @@
 #include "simulator.hpp"
+#include "worldhold/rules/rules.hpp"
 
 namespace worldhold::simulator {
 
 using testing::must;
 
-Simulator::Simulator(std::uint64_t seed, const Settings& settings) : random(seed) {
+Simulator::Simulator(std::uint64_t seed, const Settings& settings, std::string lua, std::filesystem::path record)
+    : random(seed), lua_(std::move(lua)), record_(std::move(record)) {
   must(World::create(folder_.path(), settings));
   open();
 }
 
 void Simulator::open() {
-  world_ = must(World::open(folder_.path(), {.manual_seed = random.next()}));
+  const auto time_ms = OpenOptions().manual_time_ms + now_.time_since_epoch() / std::chrono::milliseconds(1);
+  world_ = must(World::open(folder_.path(), {.manual_seed = random.next(),
+                                             .manual_time_ms = time_ms,
+                                             .log = [this](std::string_view line) { log.emplace_back(line); },
+                                             .record = std::exchange(record_, {})}));
+  if (!lua_.empty()) must(world_->install(must(rules::load_game(rules::pack_source({{"main.lua", lua_}})))));
   edge_ = std::make_unique<edge::Edge>(server::edge_options(world_->settings()), world_->materials_at_opening());
 }
 
@@ -30,7 +37,9 @@ Player& Simulator::add_player(SpawnOffset spawn, bool thin) {
 }
 
 void Simulator::connect(Player& player) {
-  player.connection = edge_->connect(must(world_->sign_in_guest(player.name, "a secret of some length", player.spawn)));
+  const Identity who = must(world_->sign_in_guest(player.name, "a secret of some length", player.spawn));
+  player.handle = handle_of(who.avatar);
+  player.connection = edge_->connect(who);
   connected_[*player.connection] = &player;
   player.down.cut();
   player.up.cut();
@@ -64,7 +73,7 @@ void Simulator::ticks(int count) {
 
 void Simulator::tick_server() {
   world_->tick(edge_->commands(), frame_);
-  for (const AvatarState& avatar : frame_.avatars)
+  for (const EntityState& avatar : frame_.avatars)
     history_[{frame_.tick, avatar.entity}] = protocol::fine_of(avatar.body.feet);
   if (!random.percent(faults.slow_storage_percent)) world_->pump();
 

@@ -28,13 +28,24 @@ struct Player {
   std::optional<edge::ClientId> connection;
   Input input;
   std::vector<client::Event> events;
+  Handle handle{};
+
+  template <class Event>
+  std::vector<Event> all() const {
+    std::vector<Event> found;
+    for (const client::Event& event : events) {
+      if (const auto* wanted = std::get_if<Event>(&event)) found.push_back(*wanted);
+    }
+    return found;
+  }
 };
 
 /// The real world, with its real files, the real edge and real clients, on one thread, a made-up clock and a seeded
 /// network.
-class Simulator final : private edge::Transport {
+class Simulator : private edge::Transport {
  public:
-  Simulator(std::uint64_t seed, const Settings& settings);
+  /// `lua` is the main.lua of a game, if there is to be one.
+  Simulator(std::uint64_t seed, const Settings& settings, std::string lua = {}, std::filesystem::path record = {});
 
   Player& add_player(SpawnOffset spawn, bool thin = false);
   void connect(Player& player);
@@ -45,14 +56,17 @@ class Simulator final : private edge::Transport {
   void tick();
   void ticks(int count);
 
+  Instant now() const { return now_; }
+  Tick last_tick() const { return frame_.tick; }
   World& world() { return *world_; }
-  const std::vector<AvatarState>& avatars() const { return frame_.avatars; }
+  const std::vector<EntityState>& avatars() const { return frame_.avatars; }
   /// Where the entity was on a recent tick; null if it was not in the world.
   const protocol::FinePos* was_at(EntityId entity, Tick tick) const;
 
   Random random;
   Faults faults;
   std::deque<Player> players;
+  std::vector<std::string> log;
   int chunks_read = 0;  // For the edge.
 
  private:
@@ -65,6 +79,8 @@ class Simulator final : private edge::Transport {
   void tick_player(Player& player);
 
   testing::TempFolder folder_;
+  std::string lua_;
+  std::filesystem::path record_;
   std::unique_ptr<World> world_;
   std::unique_ptr<edge::Edge> edge_;
   std::map<edge::ClientId, Player*> connected_;

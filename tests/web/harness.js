@@ -32,11 +32,11 @@ export class Stage {
   #children = [];
 
   /** Runs `body` as a test's, and clears up whatever becomes of it. */
-  static with(body, { terrain = "flat", settings = "" } = {}) {
+  static with(body, { terrain = "flat", settings = "", game } = {}) {
     return async () => {
       const stage = new Stage();
       try {
-        stage.command("new", "--terrain", terrain, "--seed", 1);
+        stage.command("new", "--terrain", terrain, "--seed", 1, ...(game ? ["--game", game] : []));
         appendFileSync(join(stage.world, "worldhold.toml"), settings);
         await body(stage);
         if (stage.errors.length > 0) throw new Error(`the page reported: ${stage.errors.join("\n")}`);

@@ -64,6 +64,10 @@ export class Controls implements Stance {
     this.actions.set(code, action);
   }
 
+  isBound(code: string): boolean {
+    return this.actions.has(code) || /^Key[WASD]$/.test(code);
+  }
+
   isHeld(code: string): boolean {
     return this.held.has(code);
   }

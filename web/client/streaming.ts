@@ -32,6 +32,17 @@ export class Streaming {
   ) {
     client.on("assets", ({ url, key, version }) => void this.follow(url, key, version));
     this.want("models/avatar.vox", 0, (bytes) => view.avatars.setFigure(figureFromVox(bytes)));
+    client.on("types", () => {
+      const types = client.game.types();
+      view.setTypes(types);
+      types.forEach(({ name, height }, id) => {
+        // Anew, since a reload may have given the name another id.
+        const path = `models/${name}.vox`;
+        this.wanted.get(path)?.request?.cancel();
+        this.wanted.delete(path);
+        this.want(path, 0, (bytes) => view.herds[id]?.setFigure(figureFromVox(bytes, height)));
+      });
+    });
   }
 
   notice(chunk: Pos, { opaque, translucent }: ChunkMesh): void {

@@ -1,6 +1,7 @@
 import { keepChunks } from "./chunk-keeper.js";
 import { Core, type Fields } from "./core.js";
 import { Emitter } from "./emitter.js";
+import { dataIn, Game } from "./game.js";
 import { Items } from "./items.js";
 import { compiledModule } from "./module.js";
 import { Transport, type WebSocketClass } from "./transport.js";
@@ -28,7 +29,7 @@ export interface ConnectOptions {
 export interface ClientEvents {
   /** Also sent for each failed try. */
   state: { state: State; reason: string };
-  /** Both come from users, so show them as text. */
+  /** Both come from users, so show them as text. The game's own lines have no name. */
   chat: { name: string; text: string };
   /** There are new materials, or new traits. */
   materials: undefined;
@@ -38,6 +39,12 @@ export interface ClientEvents {
   assets: { url: string; key: Uint8Array; version: number };
   /** The inventory, the trade or the chest is new. */
   items: undefined;
+  /** One of the game's own events. */
+  game: { name: string; data: unknown; at: Pos };
+  /** A piece of world-wide state is new, or with no value gone. */
+  fact: { key: string; value: unknown };
+  /** The entity types are new. Only a world with a game sends it. */
+  types: undefined;
   /** After each update, and so at least once a tick. */
   update: undefined;
 }
@@ -56,7 +63,12 @@ const EVENT_KINDS = [
   "items",
   "saved",
   "refused",
+  "unknown",
+  "game",
+  "fact",
+  "types",
 ] as const;
+const NO_ENTITY = 0xffffffff;
 
 const UPDATE_EVERY_MS = 25;
 /** A browser's storage can hang, and the game should not hang with it. */
@@ -77,6 +89,7 @@ export class Client extends Emitter<ClientEvents> {
   /** @internal */
   readonly handle: number;
   readonly items = new Items(this);
+  readonly game = new Game(this);
   private readonly unanswered = new Map<number, (outcome: Outcome) => void>();
   private transport: Transport | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
@@ -158,6 +171,8 @@ export class Client extends Emitter<ClientEvents> {
       roundTripMs: status.f32(),
       unsavedEdits: status.u32(),
       corrections: status.u32(),
+queuePlace: status.u32(),
+serverSeconds: status.f64(),
     };
   }
 
@@ -172,8 +187,8 @@ export class Client extends Emitter<ClientEvents> {
   /** Undefined until the player has been in the world. While resuming, it stays where it was. */
   player(): Player | undefined {
     if (!this.core.abi.wh_get_player(this.handle, this.core.scratch)) return undefined;
-    const { f64, bool } = this.core.fields();
-    return { x: f64(), y: f64(), z: f64(), eyeY: f64(), onGround: bool(), mayFly: bool() };
+    const { f64, bool, u32 } = this.core.fields();
+    return { x: f64(), y: f64(), z: f64(), eyeY: f64(), onGround: bool(), mayFly: bool(), riding: bool(), id: u32() };
   }
 
   /** Throws if the line is too long, or the player is not in the world. */
@@ -186,7 +201,9 @@ export class Client extends Emitter<ClientEvents> {
     const { f64, f32, u32 } = this.core.fields(this.core.abi.wh_entities(this.handle, this.core.scratch));
     const entities: Entity[] = [];
     for (let left = this.core.fields().u32(); left > 0; left--) {
-      entities.push({ x: f64(), y: f64(), z: f64(), yaw: f32(), pitch: f32(), speed: f32(), id: u32() });
+      const entity: Entity = { x: f64(), y: f64(), z: f64(), yaw: f32(), pitch: f32(), speed: f32(), id: u32(), type: u32(), vehicle: u32() };
+if (entity.vehicle === NO_ENTITY) entity.vehicle = undefined;
+entities.push(entity);
     }
     return entities;
   }
@@ -286,6 +303,13 @@ export class Client extends Emitter<ClientEvents> {
       case "chat":
         this.emit("chat", { name, text });
         break;
+      case "game":
+        this.emit("game", { name, data: dataIn(text), at: pos });
+        break;
+      case "fact":
+        this.emit("fact", { key: name, value: dataIn(text) });
+        break;
+      case "types":
       case "materials":
       case "items":
         this.emit(kind, undefined);

@@ -22,6 +22,11 @@ export interface Abi {
   wh_say(client: Pointer, text: Pointer): Flag;
   wh_entities(client: Pointer, count: Pointer): Pointer;
   wh_entity_name(client: Pointer, id: number): Pointer;
+  wh_act(client: Pointer, name: Pointer, texts: Pointer, count: number): number;
+  wh_fact(client: Pointer, key: Pointer): Pointer;
+  wh_get_entity_type(client: Pointer, id: number, type: Pointer): Flag;
+  wh_field_name(client: Pointer, type: number, index: number): Pointer;
+  wh_entity_fields(client: Pointer, id: number, count: Pointer): Pointer;
   wh_get_material(client: Pointer, id: number, material: Pointer): Flag;
   wh_voxel(client: Pointer, x: number, y: number, z: number): number;
   wh_chunk(client: Pointer, x: number, y: number, z: number): Pointer;

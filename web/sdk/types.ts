@@ -25,6 +25,10 @@ export interface Status {
   unsavedEdits: number;
   /** How often in this session the server has put the player elsewhere than was predicted. */
   corrections: number;
+  /** From 1 while the server is full, and otherwise 0. `reason` says so too. */
+  queuePlace: number;
+  /** The server's clock, which all its clients share. It starts anew with the server. */
+  serverSeconds: number;
 }
 
 export interface Input {
@@ -45,6 +49,9 @@ export interface Player extends Pos {
   eyeY: number;
   onGround: boolean;
   mayFly: boolean;
+  riding: boolean;
+  /** As an entity. */
+  id: number;
 }
 
 /** The feet, interpolated for drawing. */
@@ -55,6 +62,18 @@ export interface Entity extends Pos {
   speed: number;
   /** Good for as long as the entity stays in view. */
   id: number;
+  /** Its place in `game.types()`; 0 for a player. */
+  type: number;
+  /** What it rides on. The position allows for that already. */
+  vehicle: number | undefined;
+}
+
+export interface EntityType {
+  name: string;
+  width: number;
+  height: number;
+  rgb: number;
+  fields: string[];
 }
 
 export interface Material {

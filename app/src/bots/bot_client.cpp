@@ -63,6 +63,8 @@ class LightClient final : public BotClient, private client::Connection::Listener
     if (state.own.tick > own_.tick) own_ = state.own;
     return true;
   }
+  bool on_pages(Tick /*tick*/, Bytes /*pages*/) override { return true; }
+
   void on_message(const protocol::ServerMessage& message) override {
     std::visit([this](const auto& fields) { handle(fields); }, message);
   }
@@ -83,6 +85,8 @@ class LightClient final : public BotClient, private client::Connection::Listener
     events_.push_back(client::EditAnswered{*edit, outcome.refusal});
     unanswered_.erase(edit);
   }
+  void handle(const protocol::Waiting& waiting) { events_.push_back(client::Queued{waiting.place}); }
+  void handle(const protocol::PathJob& job) { connection_.send(protocol::PathFound{job.job}); }
   void handle(const InventoryView& view) { belongings_.apply(view); }
   void handle(const TradeView& view) { belongings_.apply(view); }
   void handle(const auto& /*ignored*/) {}

@@ -47,6 +47,7 @@ Json json_of(const Report& report) {
           {"dropped", report.dropped},
           {"verifying", report.verifying},
           {"join_seconds", quotient(report.join_seconds, 1)},
+          {"longest_queue", report.longest_queue},
           {"seconds", quotient(report.seconds, 1)},
           {"ticks_per_second", per_client_second(report.states)},
           {"datagrams_per_client_per_second", per_client_second(report.datagrams)},

@@ -10,7 +10,7 @@ namespace worldhold::app::bots {
 
 /// What a run measured, from when all had joined.
 struct Report {
-  std::uint32_t connected = 0, dropped = 0, verifying = 0, range_m = 0;
+  std::uint32_t connected = 0, dropped = 0, verifying = 0, range_m = 0, longest_queue = 0;
   std::map<std::string, std::uint64_t> drop_reasons, refusals;
   double join_seconds = 0, seconds = 0, tick_seconds = 0;
   std::uint64_t states = 0, datagrams = 0, bytes = 0;

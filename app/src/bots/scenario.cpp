@@ -58,14 +58,26 @@ class Build final : public Scenario {
 
   int act(std::uint32_t /*bot*/, BotClient& client) override {
     if (random_.below(client.welcome()->motion.ticks_per_second) >= edits_per_second) return 0;
+    // Where building costs items, it puts back what it has dug.
+    const std::vector<Item>& held = client.belongings().inventory();
+    const auto stock =
+        std::find_if(held.begin(), held.end(), [](const Item& item) { return item.kind == "dirt" && item.amount > 2; });
     for (int tries = 0; tries < 8; ++tries) {
-      const VoxelPos offset{random_.between(-4, 4), random_.between(-2, 4), random_.between(-4, 4)};
+      // A light client has no land to aim at, so it keeps to the ground's top and the air above, which are mostly in
+      // sight.
+      const bool has_goods = client.welcome()->free_building || stock != held.end();
+      const VoxelPos offset{random_.between(-4, 4), has_goods && random_.percent(60) ? random_.between(2, 5) : -1,
+                            random_.between(-4, 4)};
       const VoxelPos pos = voxel_of(client.body()->feet) + offset;
       // Each position is edited once, so that a line of the saved log says what has to be there afterwards.
       if (!edited_.insert(pos).second) continue;
       const auto block =
           static_cast<MaterialId>(materials::planks + random_.below(materials::builtin_count - materials::planks));
-      return client.edit(pos, offset.y < 0 ? MaterialId{materials::air} : block) ? 1 : 0;
+      return client.edit(pos, offset.y < 0                      ? MaterialId{materials::air}
+                              : client.welcome()->free_building ? block
+                                                                : MaterialId{materials::dirt})
+                 ? 1
+                 : 0;
     }
     return 0;
   }

@@ -190,6 +190,8 @@ class Swarm {
 
   void take(std::uint32_t index, const client::Event& event) {
     if (const auto* dismissed = std::get_if<client::Dismissed>(&event)) drop(bots_[index], dismissed->reason);
+    if (const auto* queued = std::get_if<client::Queued>(&event))
+      report_.longest_queue = std::max(report_.longest_queue, queued->place);
     if (const auto* items = std::get_if<client::ItemsAnswered>(&event)) {
       report_.unanswered -= items->verb == ItemVerb::confirm ? 0 : 1;
       report_.trades_saved += scenario_.completes_trade(index, *items) ? 1 : 0;

@@ -35,7 +35,7 @@ std::optional<ItemsAnswered> Belongings::settle(const protocol::Outcome& outcome
   const auto asked = std::find_if(unanswered_.begin(), unanswered_.end(),
                                   [&](const protocol::UseItems& use) { return use.request == outcome.request; });
   if (asked == unanswered_.end()) return std::nullopt;
-  const ItemsAnswered answer{outcome.request, asked->action.verb, outcome.refusal};
+  ItemsAnswered answer{outcome.request, asked->action.verb, outcome.refusal, std::string(outcome.reason)};
   unanswered_.erase(asked);
   return answer;
 }

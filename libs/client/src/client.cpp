@@ -15,6 +15,8 @@ auto not_in_world() { return fail(Errc::unavailable, "the player is not in the w
 Client::Client(ClientOptions options) : session_(std::make_unique<Session>()), world_(options.thin) {}
 
 void Client::restart() {
+  for (const std::uint32_t request : session_->acts) report(ActAnswered{request});
+  for (const auto& [key, value] : session_->facts) report(FactChanged{key});
   session_ = std::make_unique<Session>();
   world_.overlays().forget_session();
   while (!world_.predicted().empty()) report(EditUnanswered{*world_.settle(world_.predicted().front().request)});
@@ -98,6 +100,7 @@ void Client::report(Event event) {
 
 bool Client::on_state(const StateSections& state) {
   if (session_->prediction) session_->prediction->reconcile(state.own, world_);
+  if (session_->welcome) session_->clock.heard(state.own.tick, now_);
   const bool decoded = session_->entities.apply(state, now_);
   // An id is used again, so a name is good only for as long as its entity is seen.
   auto& names = session_->names;
@@ -128,6 +131,7 @@ void Client::handle(const protocol::Welcome& welcome) {
   session_->welcome = welcome;
   session_->prediction.emplace(welcome.motion);
   session_->entities.start(welcome);
+  session_->clock = ServerClock(welcome.motion.ticks_per_second);
   belongings_.ask_again(session_->connection);
   report(Entered{});
 }
@@ -140,7 +144,10 @@ void Client::handle(const protocol::Materials& materials) {
 }
 
 void Client::handle(const protocol::Outcome& outcome) {
-  if (const auto edit = world_.settle(outcome.request)) report(EditAnswered{*edit, outcome.refusal});
+  if (const auto edit = world_.settle(outcome.request))
+    report(EditAnswered{*edit, outcome.refusal, std::string(outcome.reason)});
+  if (std::erase(session_->acts, outcome.request) != 0)
+    report(ActAnswered{outcome.request, outcome.refusal, std::string(outcome.reason)});
   if (const auto answer = belongings_.settle(outcome)) report(*answer);
 }
 

@@ -22,6 +22,7 @@ bool Connection::receive(Bytes payload, Instant now, Listener& listener) {
   if (header->repeated) return true;
 
   std::optional<StateSections> state;
+  bool decoded = true;
   while (!in.rest().empty()) {
     const auto section = in.fixed<Section>();
     if (section == Section::events) {
@@ -32,21 +33,36 @@ bool Connection::receive(Bytes payload, Instant now, Listener& listener) {
       state = {protocol::read_own_state(in), protocol::NearSection(in)};
     } else if (section == Section::pages && state) {
       state->pages = in.raw(in.rest().size());
+    } else if (section == Section::more_pages) {
+      const auto tick = static_cast<Tick>(in.varint(UINT32_MAX));
+      decoded = listener.on_pages(tick, in.raw(in.rest().size()));
+    } else if (section == Section::notice) {
+      if (!deliver(in.sized(), listener)) return false;
     } else {
       in.reject();
     }
   }
   if (!in.ok() || !deliver(events_, listener) || !deliver(chunks_, listener)) return false;
   if (state) input_applied_ = std::max(input_applied_, state->own.input_sequence);
-  if (!state || listener.on_state(*state)) acks_.accept(header->sequence);
+  if (decoded && (!state || listener.on_state(*state))) acks_.accept(header->sequence);
+  return true;
+}
+
+bool Connection::deliver(Bytes bytes, Listener& listener) {
+  const auto message = protocol::decode_server_message(bytes);
+  if (!message) return false;
+  if (const auto* welcome = std::get_if<protocol::Welcome>(&*message)) {
+    payload_bytes_ =
+        std::clamp<std::size_t>(welcome->payload_bytes, protocol::payload_bytes_min, protocol::payload_bytes_max);
+    requests_.limit_payload(payload_bytes_);
+  }
+  listener.on_message(*message);
   return true;
 }
 
 bool Connection::deliver(protocol::LaneReceiver& lane, Listener& listener) {
   while (const auto bytes = lane.next()) {
-    const auto message = protocol::decode_server_message(*bytes);
-    if (!message) return false;
-    listener.on_message(*message);
+    if (!deliver(*bytes, listener)) return false;
   }
   return !lane.broken();
 }
@@ -74,7 +90,7 @@ std::size_t Connection::transmit(MutableBytes out, Instant now) {
     at = protocol::write_inputs(at, inputs_);
   }
   requests_.settle(acks_.confirmed(), now);
-  at = requests_.write(at, out.data() + protocol::payload_bytes_max, acks_.last_sent(), now);
+  at = requests_.write(at, out.data() + payload_bytes_, acks_.last_sent(), now);
   return static_cast<std::size_t>(at - out.data());
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "worldhold/protocol/details.hpp"
 
 namespace worldhold::client {
 namespace {
@@ -37,6 +38,7 @@ DrawnPose Entity::drawn_at(Instant now) const {
 
 void EntityView::start(const protocol::Welcome& welcome) {
   own_ = welcome.entity;
+  visible_max_ = welcome.visible_max;
   range_ = welcome.entity_range_m * protocol::fine_per_metre;
   tick_time_ = Duration(std::chrono::seconds(1)) / welcome.motion.ticks_per_second;
 }
@@ -51,22 +53,43 @@ bool EntityView::apply(const StateSections& state, Instant now) {
   if (tick + lateness_max < newest_) return false;
   newest_ = std::max(newest_, tick);
   const FinePos viewer = protocol::fine_of(state.own.body.feet);
+  if (tick == newest_) viewer_ = viewer;
   for (std::size_t i = 0; i < state.near.size(); ++i) {
     const protocol::Sighting sighting = state.near.at(i, viewer);
     Known& known = entities_[sighting.entity];
     observe(known, sighting.pose, tick, 0, now);
     watch_expiry(sighting.entity, known);
   }
-  for (ByteReader in(state.pages); !in.rest().empty();) {
-    if (!apply_page(in, tick, now)) return false;
-  }
-  if (tick == newest_) expire(viewer);
+  ByteReader details(state.near.details());
+  protocol::read_listed(details, state.near.size(), [&](std::size_t index, Bytes bytes) {
+    describe(state.near.at(index, viewer).entity, bytes, tick);
+  });
+  if (!apply_pages(tick, state.pages, now)) return false;
+  if (tick == newest_) expire();
   return true;
+}
+
+bool EntityView::apply_pages(Tick tick, Bytes pages, Instant now) {
+  bool decoded = tick + lateness_max >= newest_;
+  for (ByteReader in(pages); decoded && !in.rest().empty();) decoded = apply_page(in, tick, now);
+  cull();
+  return decoded;
+}
+
+void EntityView::apply(const protocol::Vanished& vanished) { forget(vanished.entity, vanished.tick); }
+
+void EntityView::forget(EntityId id, Tick tick) {
+  Known* known = find_in(entities_, id);
+  if (known == nullptr || known->entity.tick > tick) return;
+  known->removed = true;
+  known->entity.tick = tick;
 }
 
 bool EntityView::apply_page(ByteReader& in, Tick tick, Instant now) {
   Page& page = pages_[static_cast<protocol::PageId>(in.varint(UINT32_MAX))];
-  const auto age = in.fixed<std::uint8_t>();
+  auto age = in.fixed<std::uint8_t>();
+  const bool has_details = age != protocol::page_dropped && (age & protocol::page_details_flag) != 0;
+  if (has_details) age ^= protocol::page_details_flag;
   Snapshot next{tick};
   if (age != protocol::page_dropped) {
     const Tick baseline_tick = tick - age;
@@ -79,18 +102,17 @@ bool EntityView::apply_page(ByteReader& in, Tick tick, Instant now) {
     const auto before = next.state.entities;
     const std::uint32_t removed = protocol::read_page(in, next.state, age == protocol::keyframe);
     if (!in.ok()) return false;
-    for_each_bit(removed, [&](int slot) {
-      Known* known = find_in(entities_, before[slot]);
-      if (known == nullptr || known->entity.tick > tick) return;
-      known->removed = true;
-      known->entity.tick = tick;
-    });
+    for_each_bit(removed, [&](int slot) { forget(before[slot], tick); });
     // The server's baseline only moves forward, but a state that was overtaken may still name an earlier one.
     const Tick needed = age == protocol::keyframe ? tick - std::min(tick, protocol::baseline_age_max) : baseline_tick;
     std::erase_if(page.baselines, [&](const Snapshot& kept) { return kept.tick + lateness_max < needed; });
     page.baselines.push_back(next);
   }
   if (in.ok() && tick > page.current.tick) replace(page, next, now);
+  if (has_details) {
+    protocol::read_listed(in, protocol::page_slots,
+                          [&](std::size_t slot, Bytes bytes) { describe(next.state.entities[slot], bytes, tick); });
+  }
   return in.ok();
 }
 
@@ -146,12 +168,13 @@ void EntityView::watch_expiry(EntityId id, Known& known) {
   if (!std::exchange(known.expiring, true)) expiring_.push_back(id);
 }
 
-void EntityView::expire(FinePos viewer) {
+void EntityView::expire() {
   std::erase_if(expiring_, [&](EntityId id) {
     Known& known = entities_[id];
     known.expiring = known.holders == 0;
     if (!known.expiring) return true;
-    const bool out_of_range = distance_squared(known.entity.pose.pos, viewer) > range_ * range_;
+    const std::int64_t range = std::max(range_, range_of(known.entity));
+    const bool out_of_range = distance_squared(known.entity.pose.pos, viewer_) > range * range;
     return (out_of_range || newest_ - known.last_held > grace_ticks) && entities_.erase(id) == 1;
   });
   if (newest_ % grace_ticks != 0) return;

@@ -116,7 +116,9 @@ void Overlays::settle(ChunkPos pos, Copy& copy) {
   if (copy.trusted) {
     for (const Change& change : copy.waiting) {
       if (change.before != copy.held) continue;
-      for (const VoxelEdit& edit : change.edits) copy.voxels.set(edit.index % chunk_volume, edit.material);
+      for (const VoxelEdit& edit : change.edits) {
+        if (edit.fits()) copy.voxels.fill(edit.index, edit.count(), edit.material);
+      }
       copy.held = change.after;
       changed_.insert(pos);
     }

@@ -1,6 +1,7 @@
 #include "worldhold/edge/edge.hpp"
 
 #include "bulletin.hpp"
+#include "herald.hpp"
 #include "packer.hpp"
 #include "requests.hpp"
 
@@ -11,7 +12,8 @@ using Stage = Session::Stage;
 
 /// Edits and chat are shed long before this, so only a client that has stopped acking reaches it.
 constexpr std::size_t events_queued_max = 16384;
-constexpr Tick goodbye_seconds = 2;
+constexpr std::uint64_t event_bytes_queued_max = 8 << 20;
+constexpr Tick goodbye_seconds = 2, idle_seconds = 30;
 
 }  // namespace
 
@@ -23,16 +25,8 @@ class Edge::State {
 
   void tell(Session& session, const protocol::ServerMessage& message) { session.link.events.push(pool.make(message)); }
 
-  template <class View>
-  void show(const std::vector<Private<View>>& views) {
-    for (const auto& [id, view] : views) {
-      if (Session* session = sessions.find(id)) tell(*session, view);
-    }
-  }
-
   void welcome(Session& session, EntityId entity) {
-    session.stage = Stage::playing;
-    session.entity = entity;
+    sessions.seat(session, entity);
     protocol::Welcome message = options.welcome;
     message.entity = entity;
     tell(session, message);
@@ -61,10 +55,16 @@ class Edge::State {
   void serve(Session& session, Transport& transport, Instant now) {
     session.requests_this_tick = 0;
     if (session.stage == Stage::playing) {
-      feeds.follow(session, voxel_of(crowd.avatar(session.entity).body.feet));
-      if (session.link.events.messages_queued() > events_queued_max) dismiss(session, "your connection cannot keep up");
+      feeds.follow(session, voxel_of(crowd.state(session.entity).body.feet));
+    }
+    const protocol::LaneSender& events = session.link.events;
+    if (events.messages_queued() > events_queued_max || events.backlog_bytes() > event_bytes_queued_max) {
+      dismiss(session, "your connection cannot keep up");
+    } else if (crowd.tick() - session.heard > idle_seconds * options.welcome.motion.ticks_per_second) {
+      dismiss(session, "your client has been silent for 30 s");
     }
     packer.send(session, transport, now);
+    session.notices.clear();
     if (session.stage == Stage::leaving && (session.link.events.idle() || crowd.tick() >= session.close_at)) {
       transport.close(session.client, session.reason);
       sessions.remove(session);
@@ -75,14 +75,15 @@ class Edge::State {
   EdgeCounts counts;
   Commands commands;
   protocol::MessagePool pool;
-  Sessions sessions;
-  Crowd crowd;
+  Sessions sessions{options.number};
+  Crowd crowd{options.welcome.entity_range_m * protocol::fine_per_metre, options.welcome.motion.ticks_per_second};
   RecentChanges recent;
   Bulletin bulletin;
   SectorFeeds feeds{sessions, pool, recent, options.welcome.terrain_range_m};
   ChunkSupply supply{sessions, pool, recent};
   Requests requests{crowd, feeds, supply, pool, commands};
-  Packer packer{options, crowd};
+  Herald herald{sessions, pool, crowd, feeds};
+  Packer packer{options, crowd, pool};
   ClientId next_to_serve = UINT32_MAX;
 };
 
@@ -93,6 +94,8 @@ Edge::~Edge() = default;
 ClientId Edge::connect(Identity who) {
   Session& session = state_->sessions.add();
   session.heard = state_->crowd.tick();
+  for (auto* lane : {&session.link.events, &session.link.chunks})
+    lane->limit_payload(state_->options.welcome.payload_bytes);
   state_->commands.joins.push_back({session.id, std::move(who)});
   return session.client;
 }
@@ -132,14 +135,8 @@ void Edge::apply(const Frame& frame) {
   state.recent.apply(frame);
   state.feeds.apply(frame);
   state.supply.apply(frame);
-  state.show(frame.inventories);
-  state.show(frame.trades);
-  state.show(frame.containers);
-  // After the edits, so that a client has the voxel by the time that it hears "saved".
-  for (const Outcome& outcome : frame.outcomes) {
-    if (Session* session = state.sessions.find(outcome.session))
-      state.tell(*session, protocol::Outcome{outcome.request, outcome.refusal});
-  }
+  state.bulletin.pass_on(frame.chat);
+  state.herald.apply(frame);
   for (const Ended& ended : frame.ended) {
     if (Session* session = state.sessions.find(ended.session)) state.dismiss(*session, ended.reason);
   }
@@ -151,7 +148,7 @@ bool Edge::transmit(Transport& transport, Instant now, std::size_t count) {
   if (state.next_to_serve == 0) state.packer.begin_tick();
   for (; count > 0 && state.next_to_serve < state.sessions.limit(); --count) {
     Session& session = state.sessions[state.next_to_serve++];
-    if (session.stage >= Stage::playing) state.serve(session, transport, now);
+    if (session.stage != Stage::vacant) state.serve(session, transport, now);
   }
   if (state.next_to_serve < state.sessions.limit()) return true;
   state.next_to_serve = UINT32_MAX;
@@ -159,6 +156,8 @@ bool Edge::transmit(Transport& transport, Instant now, std::size_t count) {
 }
 
 void Edge::announce(const protocol::AssetsChanged& assets) { state_->bulletin.announce(assets); }
+
+void Edge::shed(int level) { state_->packer.shed(level); }
 
 EdgeCounts Edge::counts() const {
   EdgeCounts counts = state_->counts;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pace.hpp"
 #include "tick_acks.hpp"
 #include "worldhold/protocol/lane.hpp"
 
@@ -34,9 +35,12 @@ class CongestionWindow {
 struct Link {
   /// Takes in the acks that have come since the last tick.
   void settle(Instant now) {
-    ticks.settle(acks.confirmed());
+    pace.count(ticks.settle(acks.confirmed()));
     for (protocol::LaneSender* lane : {&events, &chunks}) {
-      if (!lane->idle()) window.update(lane->settle(acks.confirmed(), now), now, lane->round_trip());
+      if (lane->idle()) continue;
+      const protocol::LaneSender::Progress progress = lane->settle(acks.confirmed(), now);
+      window.update(progress, now, lane->round_trip());
+      pace.count(progress);
     }
   }
   /// Whether the lanes have more to send than the state's datagram took, and the link can bear it.
@@ -51,6 +55,8 @@ struct Link {
   protocol::LaneSender chunks{protocol::chunk_lane};
   protocol::LaneReceiver requests{protocol::request_lane};
   CongestionWindow window;
+  Pace pace;
+  std::int32_t lane_credit_bytes = 0;  // What the pace leaves after the state.
 };
 
 }  // namespace worldhold::edge

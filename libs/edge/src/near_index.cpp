@@ -48,6 +48,7 @@ void NearIndex::place(EntityId entity, FinePos pos) {
 }
 
 void NearIndex::remove(EntityId entity) {
+  if (!holds(entity)) return;
   const Place place = places_[value_of(entity)];
   std::vector<Point>& members = place.column->members;
   touch(*place.column, members[place.index].pos);
@@ -83,9 +84,14 @@ void NearIndex::sort_into_bins(Column& column) {
   for (const Point& point : column.members) column.binned[--column.starts[bin_of(point)]] = point;
 }
 
-NearIndex::Found NearIndex::nearest(EntityId viewer, std::uint32_t count, std::int32_t range, std::int32_t guess) {
-  const Place& place = places_[value_of(viewer)];
-  const Point from = place.column->members[place.index];
+std::span<const EntityId> NearIndex::within(FinePos at, std::int32_t radius) {
+  gather({at, EntityId{UINT32_MAX}}, radius == pile_radius ? radius + 1 : radius);
+  return {candidates_.data(), found_};
+}
+
+NearIndex::Found NearIndex::nearest(EntityId viewer, FinePos at, std::uint32_t count, std::int32_t range,
+                                    std::int32_t guess) {
+  const Point from{at, viewer};
   std::int32_t radius = std::clamp(guess, pile_radius, range);
   for (gather(from, radius); found_ < count && radius < range; gather(from, radius)) {
     radius = std::min(radius + radius / 2, range);

@@ -15,7 +15,11 @@ namespace worldhold::edge {
 class NearIndex {
  public:
   void place(EntityId entity, protocol::FinePos pos);
+  /// Harmless for one that is not here.
   void remove(EntityId entity);
+  bool holds(EntityId entity) const {
+    return value_of(entity) < places_.size() && places_[value_of(entity)].column != nullptr;
+  }
   /// Call it after the changes of a tick, before searching.
   void settle();
 
@@ -23,8 +27,10 @@ class NearIndex {
     std::span<const EntityId> entities;  // In no order. Lasts until the next search.
     std::int32_t radius = 0;             // None is further. In steps of 1/32 m, as are the other lengths.
   };
-  /// Up to `count` within `range` of `viewer`, who is left out. The search starts at `guess`, and widens if it must.
-  Found nearest(EntityId viewer, std::uint32_t count, std::int32_t range, std::int32_t guess);
+  /// Up to `count` within `range` of `at`, without `viewer`. The search starts at `guess`, and widens if it must.
+  Found nearest(EntityId viewer, protocol::FinePos at, std::uint32_t count, std::int32_t range, std::int32_t guess);
+  /// All of them. Lasts until the next search.
+  std::span<const EntityId> within(protocol::FinePos at, std::int32_t radius);
 
  private:
   static constexpr int column_bits = 6 + protocol::fine_bits;

@@ -1,4 +1,5 @@
 #include "page_cache.hpp"
+#include "worldhold/protocol/details.hpp"
 
 namespace worldhold::edge {
 
@@ -22,7 +23,11 @@ Bytes PageCache::encode(PageId id, std::uint8_t age) {
   }
   if (bytes_.size() < bytes_used_ + protocol::page_bytes_max) bytes_.resize(2 * bytes_used_ + protocol::page_bytes_max);
   std::uint8_t* start = &bytes_[bytes_used_];
-  std::uint8_t* end = protocol::write_page_head(start, id, age);
+  std::uint32_t described = 0;
+  for_each_bit(grid_[id].detailed, [&](int slot) {
+    described |= std::uint32_t{age == protocol::keyframe || grid_[id].described[slot] > tick_ - age} << slot;
+  });
+  std::uint8_t* end = protocol::write_page_head(start, id, age | (described != 0 ? protocol::page_details_flag : 0));
   const PageState& page = grid_[id].state;
   if (age == protocol::keyframe) {
     end = protocol::write_page(end, page, nullptr, 0);
@@ -33,6 +38,9 @@ Bytes PageCache::encode(PageId id, std::uint8_t age) {
                  [&](int slot) { removed |= std::uint32_t{!grid_.holds(baseline.entities[slot])} << slot; });
     end = protocol::write_page(end, page, &baseline, removed);
   }
+  if (described != 0) *end++ = static_cast<std::uint8_t>(std::popcount(described));
+  for_each_bit(described,
+               [&](int slot) { end = protocol::write_listed(end, slot, details_[value_of(page.entities[slot])]); });
   const auto size = static_cast<std::uint16_t>(end - start);
   encodings_.push_back({static_cast<std::uint32_t>(bytes_used_), head.first, size, age});
   head.first = static_cast<std::uint32_t>(encodings_.size() - 1);

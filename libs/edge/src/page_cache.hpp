@@ -10,7 +10,8 @@ namespace worldhold::edge {
 /// Encodes a page once a tick for each baseline that any client has, and remembers what was sent to be later baselines.
 class PageCache {
  public:
-  explicit PageCache(const PageGrid& grid) : grid_(grid) {}
+  /// `details` is by entity.
+  PageCache(const PageGrid& grid, const std::vector<Buffer>& details) : grid_(grid), details_(details) {}
 
   /// Call it when the grid has all of the tick's changes.
   void begin_tick(Tick tick);
@@ -49,6 +50,7 @@ class PageCache {
   protocol::PageState recall(protocol::PageId id, Tick tick) const;
 
   const PageGrid& grid_;
+  const std::vector<Buffer>& details_;
   Tick tick_ = 0;
   std::uint64_t encoded_ = 0;
 

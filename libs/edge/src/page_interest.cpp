@@ -19,8 +19,8 @@ constexpr std::int32_t travel = 8 * fine_per_metre;
 constexpr std::int32_t hysteresis = 4 * fine_per_metre;
 
 /// One over distance. The offsets are about how far a cell's entities are from a viewer inside it.
-std::uint16_t weight_of(Level level, float metres) {
-  return static_cast<std::uint16_t>(4096 / (metres + (level == Level::mid ? 6.F : 24.F)) + 1);
+std::uint16_t weight_of(Level level, float metres, float importance) {
+  return static_cast<std::uint16_t>(4096 * importance / (metres + (level == Level::mid ? 6.F : 24.F)) + 1);
 }
 
 }  // namespace
@@ -30,8 +30,10 @@ void PageInterest::begin(const PageGrid& grid) {
   marks_.resize(grid.size());
 }
 
-void PageInterest::find_cells(const PageGrid& grid, Level level, FinePos viewer, std::int32_t range) {
-  cells_.clear();
+void PageInterest::find_cells(const PageGrid& grid, std::uint32_t class_id, Level level, FinePos viewer,
+                              std::int32_t range) {
+  if (grid.is_empty(class_id)) return;
+  const float importance = grid.classes()[class_id].importance;
   const protocol::Grid shape = protocol::grid_of(level);
   const std::int32_t margin = shape.margin << shape.step_bits;
   const std::int32_t outer = range + hysteresis;
@@ -59,36 +61,66 @@ void PageInterest::find_cells(const PageGrid& grid, Level level, FinePos viewer,
         const Gaps along_x = gaps(first.min.x, first.max.x, viewer.x - (x - low.x) * width);
         const std::int64_t to_reach = along_x.to_reach + along_y.to_reach + along_z.to_reach;
         if (to_reach > std::int64_t{outer} * outer) continue;
-        const auto pages = grid.pages_of({x, y, z, level});
+        const auto pages = grid.pages_of(class_id, {x, y, z, level});
         if (pages.empty()) continue;
         const bool held = held_as(pages.front()) != nullptr;
         if (!held && to_reach > std::int64_t{range} * range) continue;
         const float distance = std::sqrt(static_cast<float>(along_x.to_cell + along_y.to_cell + along_z.to_cell));
-        cells_.push_back({distance / fine_per_metre, distance - (held ? hysteresis : 0), pages});
+        const float rank = (distance + static_cast<float>(held ? hysteresis : 2 * hysteresis)) / importance;
+        cells_.push_back({weight_of(level, distance / fine_per_metre, importance), rank, pages});
       }
     }
   }
 }
 
-std::span<const PageInterest::Wanted> PageInterest::choose(const PageGrid& grid, FinePos viewer, std::int32_t range) {
-  wanted_.clear();
-  const auto want = [this](Level level, const NearCell& cell, std::size_t most) {
-    const std::uint16_t weight = weight_of(level, cell.metres);
-    for (const protocol::PageId page : cell.pages.first(std::min(cell.pages.size(), most)))
-      wanted_.push_back({page, weight});
-  };
+bool PageInterest::want(const Crowd& crowd, EntityId viewer, const NearCell& cell, protocol::PageId page) {
+  if (crowd.has_veils() && crowd.grid[page].veiled && crowd.hides(crowd.grid[page].state.entities[0], viewer))
+    return false;
+  wanted_.push_back({page, cell.weight});
+  return true;
+}
 
-  find_cells(grid, Level::mid, viewer, std::min(range, mid_range));
-  while (!cells_.empty() && wanted_.size() < mid_pages_max) {
+void PageInterest::choose_mid(const Crowd& crowd, const Outlook& outlook) {
+  cells_.clear();
+  for (std::uint32_t id = 0; id < crowd.grid.classes().size(); ++id) {
+    find_cells(crowd.grid, id, Level::mid, outlook.at, std::min(crowd.grid.classes()[id].range, mid_range));
+  }
+  while (!cells_.empty() && wanted_.size() < outlook.mid_pages_max) {
     const auto nearest =
         std::min_element(cells_.begin(), cells_.end(), [](const auto& a, const auto& b) { return a.rank < b.rank; });
-    want(Level::mid, *nearest, mid_pages_max - wanted_.size());
+    for (const protocol::PageId page : nearest->pages) {
+      if (want(crowd, outlook.viewer, *nearest, page) && wanted_.size() == outlook.mid_pages_max) break;
+    }
     *nearest = cells_.back();
     cells_.pop_back();
   }
+}
 
-  find_cells(grid, Level::far, viewer, range + travel);
-  for (const NearCell& cell : cells_) want(Level::far, cell, SIZE_MAX);
+void PageInterest::choose_far(const Crowd& crowd, const Outlook& outlook) {
+  cells_.clear();
+  const auto classes = crowd.grid.classes();
+  for (std::uint32_t id = 0; id < classes.size(); ++id) {
+    find_cells(crowd.grid, id, Level::far, outlook.at, std::min(classes[id].range, classes.front().range) + travel);
+    if (classes[id].is_distant) find_cells(crowd.grid, id, Level::distant, outlook.at, classes[id].range + travel);
+  }
+  const bool may_overflow = crowd.size() > outlook.entities_max;
+  if (may_overflow)
+    std::sort(cells_.begin(), cells_.end(), [](const auto& a, const auto& b) { return a.rank < b.rank; });
+  std::size_t entities = 0;
+  for (const NearCell& cell : cells_) {
+    for (const protocol::PageId page : cell.pages) {
+      if (fell_short_ = entities > outlook.entities_max; fell_short_) return;
+      if (want(crowd, outlook.viewer, cell, page) && may_overflow)
+        entities += std::popcount(crowd.grid[page].state.occupied);
+    }
+  }
+}
+
+std::span<const PageInterest::Wanted> PageInterest::choose(const Crowd& crowd, const Outlook& outlook) {
+  wanted_.clear();
+  fell_short_ = false;
+  choose_mid(crowd, outlook);
+  choose_far(crowd, outlook);
   return wanted_;
 }
 

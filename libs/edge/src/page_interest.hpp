@@ -2,16 +2,20 @@
 
 #include <span>
 #include <vector>
-
-#include "page_grid.hpp"
+#include "crowd.hpp"
 
 namespace worldhold::edge {
+
+/// Who looks from where, and how much its link can bear.
+struct Outlook {
+  EntityId viewer{};
+  protocol::FinePos at;
+  std::size_t mid_pages_max = 0, entities_max = 0;
+};
 
 /// Works out which pages a viewer should have, and how much each matters. One serves all of an edge's clients in turn.
 class PageInterest {
  public:
-  static constexpr std::size_t mid_pages_max = 24;
-
   struct Wanted {
     protocol::PageId page;
     std::uint16_t weight;
@@ -25,24 +29,32 @@ class PageInterest {
     return marks_[page].round == round_ ? &marks_[page].index : nullptr;
   }
   /// Lasts until the next viewer.
-  std::span<const Wanted> choose(const PageGrid& grid, protocol::FinePos viewer, std::int32_t range);
+  std::span<const Wanted> choose(const Crowd& crowd, const Outlook& outlook);
+  /// Whether some in range were left out of that choice.
+  bool fell_short() const { return fell_short_; }
 
  private:
   struct Mark {
     std::uint32_t round = 0, index = 0;
   };
   struct NearCell {
-    float metres;  // To the cell itself, without its margin.
-    float rank;
+    std::uint16_t weight;
+    float rank;  // The lowest comes first.
     std::span<const protocol::PageId> pages;
   };
 
-  void find_cells(const PageGrid& grid, protocol::Level level, protocol::FinePos viewer, std::int32_t range);
+  void find_cells(const PageGrid& grid, std::uint32_t class_id, protocol::Level level, protocol::FinePos viewer,
+                  std::int32_t range);
+  /// False if it is hidden from the viewer.
+  bool want(const Crowd& crowd, EntityId viewer, const NearCell& cell, protocol::PageId page);
+  void choose_mid(const Crowd& crowd, const Outlook& outlook);
+  void choose_far(const Crowd& crowd, const Outlook& outlook);
 
   std::uint32_t round_ = 0;
   std::vector<Mark> marks_;  // By page.
   std::vector<NearCell> cells_;
   std::vector<Wanted> wanted_;
+  bool fell_short_ = false;
 };
 
 }  // namespace worldhold::edge

@@ -1,6 +1,7 @@
 #include "requests.hpp"
 
 #include "worldhold/model/limits.hpp"
+#include "worldhold/motion/path.hpp"
 
 namespace worldhold::edge {
 namespace {
@@ -20,6 +21,8 @@ Requests::Verdict Requests::read(Session& session, Bytes payload) {
   const auto header = link.acks.read_header(in);
   if (!header) return Verdict::malformed;
   session.heard = crowd_.tick();
+  // One that waits for its turn sends only acks, but for long enough that its numbers wrap.
+  if (in.rest().empty()) link.acks.accept(header->sequence);
   // A flood is left unacked, so that nothing is lost and its sender slows down.
   if (header->repeated || session.stage != Session::Stage::playing ||
       session.requests_this_tick > requests_per_tick_max) {
@@ -78,7 +81,8 @@ bool Requests::handle(Session& session, const protocol::WantChunk& want) {
 }
 
 bool Requests::handle(Session& session, const protocol::WantName& want) {
-  session.link.events.push(pool_.make<protocol::ServerMessage>(protocol::Name{want.entity, crowd_.name(want.entity)}));
+  const std::string_view name = crowd_.hides(want.entity, session.entity) ? "" : crowd_.name(want.entity);
+  session.link.events.push(pool_.make<protocol::ServerMessage>(protocol::Name{want.entity, name}));
   return true;
 }
 
@@ -89,6 +93,18 @@ bool Requests::handle(Session& session, const protocol::Say& say) {
 
 bool Requests::handle(Session& session, const protocol::UseItems& use) {
   commands_.items.push_back({session.id, use.request, use.action});
+  return true;
+}
+
+bool Requests::handle(Session& session, const protocol::Act& act) {
+  if (!protocol::fits(act)) return false;
+  commands_.acts.push_back({session.id, act.request, act.seen, act.look, act.name, act.arguments});
+  return true;
+}
+
+bool Requests::handle(Session& session, const protocol::PathFound& found) {
+  if (found.path && found.path->size() > path_steps_max) return false;
+  commands_.paths.push_back({session.id, found.job, found.path});
   return true;
 }
 

@@ -27,6 +27,8 @@ class Requests {
   bool handle(Session& session, const protocol::WantName& want);
   bool handle(Session& session, const protocol::Say& say);
   bool handle(Session& session, const protocol::UseItems& use);
+  bool handle(Session& session, const protocol::Act& act);
+  bool handle(Session& session, const protocol::PathFound& found);
 
   const Crowd& crowd_;
   const SectorFeeds& feeds_;

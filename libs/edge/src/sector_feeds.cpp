@@ -91,6 +91,11 @@ bool SectorFeeds::watches(const Session& session, SectorPos pos) const {
   return place != (*sector)->watchers.end() && place->client == session.client;
 }
 
+std::span<const Sector::Watcher> SectorFeeds::watchers_of(SectorPos pos) const {
+  const auto* sector = find_in(sectors_, pos);
+  return sector == nullptr ? std::span<const Sector::Watcher>() : (*sector)->watchers;
+}
+
 void SectorFeeds::owe(Sector::Watcher& watcher, Sector& sector) {
   if (watcher.owed != 0) return;
   watcher.owed = 1;

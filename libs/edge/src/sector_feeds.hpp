@@ -37,6 +37,7 @@ class SectorFeeds {
   void follow(Session& session, VoxelPos at);
   void forget(Session& session);
   bool watches(const Session& session, SectorPos pos) const;
+  std::span<const Sector::Watcher> watchers_of(SectorPos pos) const;
 
  private:
   void rewatch(Session& session, VoxelPos at);

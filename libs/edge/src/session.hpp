@@ -34,6 +34,7 @@ struct Session {
   std::int32_t credit_bytes = 0;
   std::uint32_t requests_this_tick = 0;
   std::uint32_t chunks_loading = 0;
+  std::vector<protocol::MessageRef> notices;  // They go with this tick, or not at all.
 
   Link link;
   NearLane near;
@@ -48,6 +49,9 @@ struct Session {
 /// The sessions by client, and by the id that the simulation knows them under.
 class Sessions {
  public:
+  /// `edge` keeps the ids apart from those of the world's other edges.
+  explicit Sessions(std::uint8_t edge) : serial_(edge) {}
+
   Session& add() {
     if (vacant_.empty()) {
       vacant_.push_back(static_cast<ClientId>(all_.size()));
@@ -55,7 +59,7 @@ class Sessions {
     }
     Session& session = all_[vacant_.back()];
     session.client = vacant_.back();
-    session.id = SessionId{++serial_ << 32 | session.client};
+    session.id = SessionId{(serial_ += 256) << 32 | session.client};
     session.stage = Session::Stage::joining;
     vacant_.pop_back();
     return session;
@@ -63,6 +67,14 @@ class Sessions {
   void remove(Session& session) {
     vacant_.push_back(session.client);
     session = {};
+  }
+
+  /// The session starts to play.
+  void seat(Session& session, EntityId entity) {
+    session.stage = Session::Stage::playing;
+    session.entity = entity;
+    if (value_of(entity) >= by_entity_.size()) by_entity_.resize(value_of(entity) + 1);
+    by_entity_[value_of(entity)] = session.client;
   }
 
   /// A reference lasts until the next add().
@@ -73,6 +85,13 @@ class Sessions {
     const bool here = client < all_.size() && all_[client].id == id && all_[client].stage != Session::Stage::leaving;
     return here ? &all_[client] : nullptr;
   }
+  /// Null unless one of this edge's clients plays it.
+  Session* find(EntityId entity) {
+    Session* session = value_of(entity) < by_entity_.size() ? &all_[by_entity_[value_of(entity)]] : nullptr;
+    return session != nullptr && session->stage == Session::Stage::playing && session->entity == entity ? session
+                                                                                                        : nullptr;
+  }
+
   template <class Visit>
   void for_each_playing(Visit&& visit) {
     for (Session& session : all_) {
@@ -87,7 +106,8 @@ class Sessions {
  private:
   std::vector<Session> all_;
   std::vector<ClientId> vacant_;
-  std::uint64_t serial_ = 0;
+  std::vector<ClientId> by_entity_;
+  std::uint64_t serial_;
 };
 
 }  // namespace worldhold::edge

@@ -15,41 +15,10 @@ using protocol::PageId;
 constexpr Tick new_page_age = 16;
 constexpr Tick alignment_max = 16;
 /// After this many pages that were too large, the datagram counts as full.
-constexpr int misfits_max = 2;
+constexpr std::size_t misfits_max = 2;
 
 /// Spreads the pages over the ticks.
 constexpr Tick offset_of(PageId page) { return page * 0x9e3779b1U >> 28; }
-
-/// Sorts by urgency in one pass: a list for each quarter of a power of two.
-class Ranking {
- public:
-  explicit Ranking(std::uint32_t* next) : next_(next) {}
-
-  void add(std::uint32_t index, Tick age, std::uint32_t weight) {
-    // Age counts for more as it grows, so that even the furthest page comes before its baseline is too old.
-    const Tick bounded = std::min<Tick>(age, 255);
-    const auto urgency =
-        static_cast<float>(static_cast<std::int32_t>((bounded + bounded * bounded / 64) * weight + 16));
-    const std::uint32_t rank = std::min((std::bit_cast<std::uint32_t>(urgency) >> 21) - (127 + 4) * 4, 63U);
-    next_[index] = (used_ >> rank & 1) != 0 ? heads_[rank] : end_;
-    heads_[rank] = index;
-    used_ |= std::uint64_t{1} << rank;
-  }
-  bool empty() const { return used_ == 0; }
-  std::uint32_t pop() {
-    const int rank = 63 - std::countl_zero(used_);
-    const std::uint32_t index = heads_[rank];
-    heads_[rank] = next_[index];
-    used_ ^= std::uint64_t{next_[index] == end_} << rank;
-    return index;
-  }
-
- private:
-  static constexpr std::uint32_t end_ = UINT32_MAX;
-  std::uint32_t* next_;
-  std::array<std::uint32_t, 64> heads_{};
-  std::uint64_t used_ = 0;
-};
 
 }  // namespace
 
@@ -79,7 +48,7 @@ std::uint8_t Subscriptions::next_due(const Subscription& subscription, Tick tick
   return static_cast<std::uint8_t>(tick + mask + 1 - ((tick + offset_of(subscription.page)) & mask));
 }
 
-void Subscriptions::rebuild(Crowd& crowd, PageScratch& scratch, protocol::FinePos viewer, std::int32_t range) {
+void Subscriptions::rebuild(Crowd& crowd, PageScratch& scratch, const Outlook& outlook) {
   const Tick tick = crowd.tick();
   const auto soonest = [tick](const Subscription& each) {
     return static_cast<std::uint8_t>(tick + (-(tick + offset_of(each.page)) & (each.period - 1U)));
@@ -94,7 +63,7 @@ void Subscriptions::rebuild(Crowd& crowd, PageScratch& scratch, protocol::FinePo
     each.phase = each.phase == Phase::wanted ? Phase::unwanted : each.phase;
     if (paused) due_[i] = soonest(each);
   }
-  for (const auto [page, weight] : scratch.interest.choose(crowd.grid, viewer, range)) {
+  for (const auto [page, weight] : scratch.interest.choose(crowd, outlook)) {
     const std::uint32_t* held = scratch.interest.held_as(page);
     const std::size_t index = held != nullptr ? *held : subscriptions_.size();
     if (held == nullptr) {
@@ -133,31 +102,40 @@ void Subscriptions::drop_unwanted(PageGrid& grid, Tick tick) {
   }
 }
 
-std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
-                                   PageScratch& scratch, const TickAcks& acks) {
+void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
   const Tick tick = crowd.tick();
   const std::size_t count = subscriptions_.size();
   Subscription* subscriptions = subscriptions_.data();
   std::uint8_t* due = due_.data();
-  if (scratch.next_in_rank.size() < count) scratch.next_in_rank.resize(count);
-
-  Ranking ranking(scratch.next_in_rank.data());
+  scratch.ranking.reset(count);
   for (std::size_t first = 0; first < count; first += sizeof(Uint8x16)) {
     std::uint32_t reached = top_bits(load_vector<Uint8x16>(due + first) - static_cast<std::uint8_t>(tick + 1));
     if (count - first < sizeof(Uint8x16)) reached &= (1U << (count - first)) - 1;
     for_each_bit(reached, [&](int lane) {
       const auto index = static_cast<std::uint32_t>(first) + lane;
-      const Subscription& each = subscriptions[index];
+      Subscription& each = subscriptions[index];
+      const bool is_quiet =
+          each.unacked == 0 && each.phase == Phase::wanted && crowd.grid[each.page].changed <= each.baseline;
+      if (is_quiet) each.served = tick;
       due[index] = next_due(each, tick);
       // Its own tick may have been skipped.
-      if (((tick + offset_of(each.page)) & (each.period - 1U)) == 0)
-        ranking.add(index, tick - each.served, each.weight);
+      if (!is_quiet && ((tick + offset_of(each.page)) & (each.period - 1U)) == 0) {
+        scratch.ranking.add(index, tick - each.served, each.weight);
+      }
     });
   }
+}
 
-  for (int misfits = 0; !ranking.empty() && out < enough && misfits < misfits_max;) {
-    const std::uint32_t index = ranking.pop();
-    Subscription& each = subscriptions[index];
+std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
+                                   PageScratch& scratch, const TickAcks& acks) {
+  const Tick tick = crowd.tick();
+  const std::uint8_t* start = out;
+  std::array<std::uint32_t, misfits_max> misfits;
+  std::size_t misfit_count = 0;
+  scratch.starved = false;
+  while (!scratch.ranking.empty() && out < enough && misfit_count < misfits_max) {
+    const std::uint32_t index = scratch.ranking.pop();
+    Subscription& each = subscriptions_[index];
     each.take_acks(acks);
     std::array<std::uint8_t, varint_bytes_max> drop;
     Bytes update;
@@ -169,14 +147,16 @@ std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough
       each.phase = Phase::dropped;
     }
     if (update.size() > static_cast<std::size_t>(end - out)) {
-      ++misfits;
+      scratch.starved |= out == start;
+      misfits[misfit_count++] = index;
       continue;
     }
     out = std::copy(update.begin(), update.end(), out);
     scratch.pages_sent += update.empty() ? 0 : 1;
     each.serve(tick, !update.empty());
-    due[index] = next_due(each, tick);
+    due_[index] = next_due(each, tick);
   }
+  while (misfit_count > 0) scratch.ranking.put_first(misfits[--misfit_count]);
   return out;
 }
 

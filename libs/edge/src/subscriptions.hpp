@@ -4,6 +4,7 @@
 
 #include "crowd.hpp"
 #include "page_interest.hpp"
+#include "ranking.hpp"
 #include "tick_acks.hpp"
 
 namespace worldhold::edge {
@@ -11,7 +12,8 @@ namespace worldhold::edge {
 /// Working memory that all of an edge's clients use in turn.
 struct PageScratch {
   PageInterest interest;
-  std::vector<std::uint32_t> next_in_rank;
+  Ranking ranking;
+  bool starved = false;  // The most urgent page did not fit.
   std::uint64_t pages_sent = 0;
 };
 
@@ -19,9 +21,11 @@ struct PageScratch {
 class Subscriptions {
  public:
   /// Takes the pages around the viewer, and starts to drop the rest.
-  void rebuild(Crowd& crowd, PageScratch& scratch, protocol::FinePos viewer, std::int32_t range);
+  void rebuild(Crowd& crowd, PageScratch& scratch, const Outlook& outlook);
+  /// Finds the pages that are due, for the calls of write() that follow.
+  void rank(const Crowd& crowd, PageScratch& scratch);
 
-  /// Writes the pages that are due, the most urgent first, until `enough` is passed. It never passes `end`.
+  /// Writes those, the most urgent first, until `enough` is passed. It never passes `end`.
   std::uint8_t* write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
                       PageScratch& scratch, const TickAcks& acks);
 

@@ -41,7 +41,7 @@ void run_for(Stage& stage, int ticks, std::int32_t side_m) {
 int unseen_by(const Stage::Viewer& viewer, const Stage& stage, bool exactly) {
   const protocol::FinePos own = protocol::fine_of(viewer.client.body()->feet);
   int unseen = 0;
-  for (const AvatarState& avatar : stage.frame.avatars) {
+  for (const EntityState& avatar : stage.frame.avatars) {
     const protocol::FinePos pos = protocol::fine_of(avatar.body.feet);
     if (avatar.entity == viewer.entity || distance_squared(pos, own) > 4096 * 4096) continue;
     const client::Entity* seen = viewer.client.entities().find(avatar.entity);

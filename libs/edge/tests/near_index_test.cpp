@@ -41,7 +41,7 @@ TEST(NearIndex, FindsExactlyTheNearestAtEveryDensity) {
         std::sort(expected.begin(), expected.end());
         expected.resize(std::min<std::size_t>(expected.size(), 32));
 
-        const auto found = index.nearest(viewer, 32, range, random.between(0, 2 * range) >> random.below(8));
+        const auto found = index.nearest(viewer, at, 32, range, random.between(0, 2 * range) >> random.below(8));
         std::vector<std::int64_t> actual;
         for (const EntityId entity : found.entities) actual.push_back(distance_squared(places.at(entity), at));
         std::sort(actual.begin(), actual.end());
@@ -56,7 +56,7 @@ TEST(NearIndex, GivesAFullLaneWhenAllStandOnOneSpot) {
   NearIndex index;
   for (std::uint32_t entity = 0; entity < 5000; ++entity) index.place(EntityId{entity}, {7, 7, 7});
   index.settle();
-  EXPECT_EQ(index.nearest(EntityId{0}, 32, 4096, 0).entities.size(), 32);
+  EXPECT_EQ(index.nearest(EntityId{0}, {7, 7, 7}, 32, 4096, 0).entities.size(), 32);
 }
 
 }  // namespace

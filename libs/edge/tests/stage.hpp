@@ -18,7 +18,13 @@ class Stage final : private Transport {
     testing::FaultyLink down, up;
     client::Client client;
     std::optional<std::string> closed;
+    bool deaf = false;
   };
+
+  static EdgeOptions usual_options() {
+    return {.welcome = {.terrain = {.kind = TerrainKind::empty}, .entity_range_m = 128, .terrain_range_m = 64}};
+  }
+  explicit Stage(const EdgeOptions& options = usual_options()) : edge(options, MaterialTable()) {}
 
   EntityId add(VoxelPos at) {
     frame.avatars.push_back({.entity = EntityId{next_entity_++}, .body = {standing_in(at)}});
@@ -31,13 +37,13 @@ class Stage final : private Transport {
         Viewer{id, frame.joined.back().entity, testing::FaultyLink(id), testing::FaultyLink(~id), client::Client()});
   }
   void remove(EntityId entity) {
-    std::erase_if(frame.avatars, [entity](const AvatarState& avatar) { return avatar.entity == entity; });
+    std::erase_if(frame.avatars, [entity](const EntityState& avatar) { return avatar.entity == entity; });
     frame.removed.push_back(entity);
   }
 
   /// Everyone runs at 5 m/s, and turns back at the sides of a square.
   void run_about(std::int64_t side_m) {
-    for (AvatarState& avatar : frame.avatars) {
+    for (EntityState& avatar : frame.avatars) {
       Body& body = avatar.body;
       if (body.velocity.x == 0)
         body.velocity = {static_cast<std::int16_t>(random.between(1, 180)), 0,
@@ -62,8 +68,9 @@ class Stage final : private Transport {
     frame = {.tick = frame.tick, .avatars = std::move(frame.avatars)};
     for (const ArchiveQuery& query : std::exchange(edge.queries(), {})) edge.answer({query});
     for (Viewer& viewer : viewers) {
-      viewer.down.deliver(
-          now, [&](Bytes payload) { ensure(viewer.client.receive(payload, now), "the edge's payloads parse"); });
+      viewer.down.deliver(now, [&](Bytes payload) {
+        ensure(viewer.deaf || viewer.client.receive(payload, now), "the edge's payloads parse");
+      });
       viewer.up.send(Bytes(room_).first(viewer.client.transmit(room_, now)), now);
       viewer.up.deliver(now, [&](Bytes payload) {
         in_edge = true;
@@ -82,8 +89,7 @@ class Stage final : private Transport {
   Random random{1};
   Instant now{std::chrono::hours(1)};
   Frame frame;
-  Edge edge{{.welcome = {.terrain = {.kind = TerrainKind::empty}, .entity_range_m = 128, .terrain_range_m = 64}},
-            MaterialTable()};
+  Edge edge;
   std::deque<Viewer> viewers;
 
  private:

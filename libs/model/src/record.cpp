@@ -1,5 +1,7 @@
 #include "worldhold/model/record.hpp"
 
+#include <array>
+#include "worldhold/base/fields.hpp"
 #include "worldhold/model/lists.hpp"
 
 namespace worldhold {
@@ -15,12 +17,23 @@ void write_edits(ByteWriter& writer, const Record& record) {
     writer.fixed(chunk.version.run);
     writer.varint(chunk.version.count);
     writer.varint(chunk.edit_count);
-    for (const RecordedEdit* end = edit + chunk.edit_count; edit != end; ++edit) {
-      writer.fixed(edit->index);
-      writer.varint(edit->before);
-      writer.varint(edit->after);
-      writer.fixed(edit->cause);
-      writer.fixed(edit->actor);
+    const RecordedEdit* end = edit + chunk.edit_count;
+    while (edit != end) {
+      constexpr std::ptrdiff_t at_once = 256;
+      std::array<std::uint8_t, at_once * 20> coded;
+      std::uint8_t* out = coded.data();
+      for (const RecordedEdit* stop = edit + std::min(end - edit, at_once); edit != stop; ++edit) {
+        // The author is written only where it changes.
+        const bool new_author =
+            edit == record.edits.data() || edit->actor != edit[-1].actor || edit->cause != edit[-1].cause;
+        save(out, edit->index);
+        out = save_varint(save_varint(save_varint(out + 2, edit->before), edit->after), edit->more * 2U + new_author);
+        if (!new_author) continue;
+        save(out, edit->cause);
+        save(out + 1, edit->actor);
+        out += 9;
+      }
+      writer.raw({coded.data(), out});
     }
   }
 }
@@ -29,14 +42,23 @@ MaterialId read_material_id(ByteReader& reader) { return static_cast<MaterialId>
 
 void read_edits(ByteReader& reader, Record& record) {
   record.chunks.resize(read_count(reader));
+  RecordedEdit edit;
   for (RecordedChunk& chunk : record.chunks) {
     chunk = {read_pos<ChunkPos>(reader),
              {reader.fixed<std::uint32_t>(), reader.varint()},
              static_cast<std::uint32_t>(read_count(reader))};
     for (std::uint32_t i = 0; i < chunk.edit_count && reader.ok(); ++i) {
-      record.edits.push_back({reader.fixed<VoxelIndex>(), read_material_id(reader), read_material_id(reader),
-                              reader.fixed<Cause>(), reader.fixed<AvatarId>()});
-      if (record.edits.back().index >= chunk_volume) reader.reject();
+      edit.index = reader.fixed<VoxelIndex>();
+      edit.before = read_material_id(reader);
+      edit.after = read_material_id(reader);
+      const std::uint64_t more_and_flag = reader.varint(2 * chunk_volume - 1);
+      edit.more = static_cast<std::uint16_t>(more_and_flag / 2);
+      if (more_and_flag % 2 != 0) {
+        edit.cause = reader.fixed<Cause>();
+        edit.actor = reader.fixed<AvatarId>();
+      }
+      if (edit.index + edit.more >= chunk_volume) reader.reject();
+      record.edits.push_back(edit);
     }
   }
 }
@@ -69,6 +91,7 @@ void read_record_body(ByteReader& reader, Record& record) {
   if (reader.varint(1) != 0) record.publication = read_publication(reader);
   const Bytes items = reader.sized();
   record.items.assign(items.begin(), items.end());
+  read_field(reader, record.entries);
 }
 
 }  // namespace
@@ -87,7 +110,7 @@ Material read_material(ByteReader& reader) {
 }
 
 void Record::clear() {
-  clear_all(materials, chunks, edits, items);
+  clear_all(materials, chunks, edits, items, entries);
   first_material = 0;
   publication.reset();
 }
@@ -106,6 +129,7 @@ void RecordRun::append(const Record& record) {
   writer.varint(record.publication ? 1 : 0);
   if (record.publication) write_publication(writer, *record.publication);
   writer.sized(record.items);
+  write_field(writer, record.entries);
 }
 
 void RecordRun::take(RecordRun& later) {

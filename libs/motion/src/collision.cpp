@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include "worldhold/base/bits.hpp"
 
 namespace worldhold {
 
@@ -11,13 +12,16 @@ VoxelMask::VoxelMask(const Rows& rows) : uniform_row_(rows[0] == 0 ? 0U : ~0U) {
   }
 }
 
-void VoxelMask::set(VoxelIndex index, bool value) {
-  if (get(index) == value) return;
+void VoxelMask::set(VoxelIndex first, bool value, std::uint32_t count) {
+  if (count == chunk_volume) *this = VoxelMask(value);
+  if (!rows_ && (uniform_row_ != 0) == value) return;
   if (!rows_) {
     rows_ = std::make_unique<Rows>();
     rows_->fill(uniform_row_);
   }
-  (*rows_)[index / chunk_side] ^= 1U << index % chunk_side;
+  for_each_word<std::uint32_t>(first, count, [&](std::uint32_t row, std::uint32_t mask) {
+    (*rows_)[row] = value ? (*rows_)[row] | mask : (*rows_)[row] & ~mask;
+  });
 }
 
 CollisionChunk::CollisionChunk(const DenseChunk& voxels, const MaterialTable& table) {

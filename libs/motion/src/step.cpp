@@ -92,12 +92,20 @@ void stride(Position& feet, std::int16_t& speed, bool& may_climb, Probe& probe) 
 
 }  // namespace
 
-Mover::Mover(MotionRules rules) : flight_(rules.flight) {
+Position turned_by(Look look, const Position& offset) {
+  const int direction = look.yaw / (65536 / directions);
+  const std::int64_t sine = sines[direction];
+  const std::int64_t cosine = sines[(direction + directions / 4) % directions];
+  return {(offset.x * cosine + offset.z * sine) >> sine_bits, offset.y,
+          (offset.z * cosine - offset.x * sine) >> sine_bits};
+}
+
+Mover::Mover(MotionRules rules, std::int32_t run_speed) : flight_(rules.flight) {
   const std::int32_t rate = rules.ticks_per_second;
   const auto per_tick = [rate](std::int32_t millimetres) { return millimetres * units_per_metre / (1000 * rate); };
-  run_speed_ = per_tick(5600);
+  run_speed_ = per_tick(run_speed);
   fly_speed_ = per_tick(16000);
-  swim_speed_ = per_tick(3500);
+  swim_speed_ = per_tick(std::min(run_speed, 3500));
   fall_speed_max_ = per_tick(50000);
   gravity_ = (per_tick(28000) + rate / 2) / rate;
   jump_speed_ = per_tick(8500) - gravity_ / 2;
@@ -133,6 +141,7 @@ Velocity Mover::steer(const Body& body, const Input& input, bool swimming) const
 }
 
 bool Mover::step(Body& body, const Input& input, CollisionSource& world) const {
+  if (body.carried) return true;
   Probe probe(world);
   Body next = body;
   const VoxelBox touched = voxels_of(body.feet);

@@ -22,13 +22,14 @@ Result<Descriptor> open_socket(const Address& address, int type) {
   return socket;
 }
 
-Result<Descriptor> bound_socket(const Address& address, int type) {
+Result<Descriptor> bound_socket(const Address& address, int type, bool shared) {
   Result<Descriptor> socket = open_socket(address, type);
   if (!socket) return socket;
   if (!address.is_v4()) set_option(*socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
   // On TCP this only overlooks a dead server's connections. On UDP it would let two servers share the port.
   if (type == SOCK_STREAM) set_option(*socket, SOL_SOCKET, SO_REUSEADDR, 1);
 
+  if (shared) set_option(*socket, SOL_SOCKET, SO_REUSEPORT, 1);
   const std::string action = "listen on " + to_string(address);
   SocketAddress local;
   if (::bind(socket->get(), &local.any, local.assign(address, true)) == 0 &&

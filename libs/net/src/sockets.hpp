@@ -40,7 +40,7 @@ union SocketAddress {
 
 /// Non-blocking, and of the family of `address`.
 [[nodiscard]] Result<Descriptor> open_socket(const Address& address, int type);
-[[nodiscard]] Result<Descriptor> bound_socket(const Address& address, int type);
+[[nodiscard]] Result<Descriptor> bound_socket(const Address& address, int type, bool shared = false);
 
 bool set_option(const Descriptor& socket, int level, int name, int value);
 

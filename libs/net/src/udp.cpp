@@ -31,8 +31,15 @@ struct Messages {
 
 }  // namespace
 
-Result<UdpSocket> UdpSocket::bind(const Address& local) {
-  Result<Descriptor> socket = bound_socket(local, SOCK_DGRAM);
+Result<UdpSocket> UdpSocket::bind(const Address& local) { return for_server(bound_socket(local, SOCK_DGRAM), local); }
+
+Result<UdpSocket> UdpSocket::share() const {
+  // Set only now, so that the first bind has failed if another server has the port.
+  set_option(socket_, SOL_SOCKET, SO_REUSEPORT, 1);
+  return for_server(bound_socket(local_address(), SOCK_DGRAM, true), local_address());
+}
+
+Result<UdpSocket> UdpSocket::for_server(Result<Descriptor> socket, const Address& local) {
   if (!socket) return fail(socket.error());
   // The forcing options need a privilege; the others stop at net.core.rmem_max and wmem_max.
   for (const auto& [forced, capped] : {std::pair{SO_RCVBUFFORCE, SO_RCVBUF}, {SO_SNDBUFFORCE, SO_SNDBUF}}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <mutex>
 #include "cipher.hpp"
 
 namespace worldhold::netcode {
@@ -24,6 +25,19 @@ void erase_where(Map& map, Predicate stale) {
 
 }  // namespace
 
+struct UsedTokens {
+  struct Claim {
+    UnixSeconds expires;
+    std::optional<Address> from;
+  };
+
+  std::mutex mutex;  // Guards the rest.
+  HashMap<std::uint64_t, Claim> claims;
+  UnixSeconds swept = 0;
+};
+
+std::shared_ptr<UsedTokens> no_used_tokens() { return std::make_shared<UsedTokens>(); }
+
 OrDrop<Admission::Ticket> Admission::check(const SealedToken& sealed, UnixSeconds unix_now) const {
   if (sealed.protocol_id != options_.authority.protocol_id) return tl::unexpected(Drop::wrong_protocol);
   if (sealed.expires <= unix_now) return tl::unexpected(Drop::token_expired);
@@ -38,15 +52,18 @@ OrDrop<Admission::Ticket> Admission::check(const SealedToken& sealed, UnixSecond
 }
 
 OrDrop<void> Admission::claim(const Ticket& ticket, const std::optional<Address>& from, UnixSeconds unix_now) {
-  if (std::exchange(claims_swept_, unix_now) != unix_now) {
-    erase_where(claims_, [&](const Claim& old) { return old.expires <= unix_now; });
+  using Claim = UsedTokens::Claim;
+  auto& [mutex, claims, swept] = *options_.used_tokens;
+  const std::lock_guard lock(mutex);
+  if (std::exchange(swept, unix_now) != unix_now) {
+    erase_where(claims, [&](const Claim& old) { return old.expires <= unix_now; });
   }
-  if (const Claim* earlier = find_in(claims_, ticket.token_id)) {
+  if (const Claim* earlier = find_in(claims, ticket.token_id)) {
     if (!from || earlier->from != from) return tl::unexpected(Drop::token_reused);
     return {};
   }
-  if (claims_.size() >= claims_max) return tl::unexpected(Drop::overloaded);
-  claims_.emplace(ticket.token_id, Claim{ticket.expires, from});
+  if (claims.size() >= claims_max) return tl::unexpected(Drop::overloaded);
+  claims.emplace(ticket.token_id, Claim{ticket.expires, from});
   return {};
 }
 
@@ -96,7 +113,8 @@ OrDrop<Admission::Candidate> Admission::conclude(Datagram& datagram, const Heade
   if (client_id != handshake->client_id) return tl::unexpected(Drop::forged);
 
   // The standard would let this address use the token again, but a second connection would repeat the first's nonces.
-  if (Claim* used = find_in(claims_, handshake->token_id)) used->from.reset();
+  const std::lock_guard lock(options_.used_tokens->mutex);
+  if (auto* used = find_in(options_.used_tokens->claims, handshake->token_id)) used->from.reset();
   handshakes_.erase(datagram.peer);
   return Candidate{client_id, link, body->subspan(user_data_at, sizeof(UserData))};
 }

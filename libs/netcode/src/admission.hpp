@@ -39,10 +39,6 @@ class Admission {
   std::size_t handshakes() const { return handshakes_.size(); }
 
  private:
-  struct Claim {
-    UnixSeconds expires;
-    std::optional<Address> from;
-  };
   struct Handshake {
     std::uint64_t token_id;
     std::uint64_t client_id;
@@ -58,10 +54,10 @@ class Admission {
   const ServerOptions& options_;
   Key challenge_key_ = random_key();
   std::uint64_t challenge_sequence_ = 0;
-  // These packets share a key with the connection's, which count from 0, and must never share a nonce.
-  std::uint64_t packet_sequence_ = std::uint64_t{1} << 63;
-  HashMap<std::uint64_t, Claim> claims_;
-  UnixSeconds claims_swept_ = 0;
+  // These packets share a key with the connection's, which count from 0, and with other servers'. None may share a
+  // nonce.
+  std::uint64_t packet_sequence_ = std::uint64_t{1} << 63 | load<std::uint64_t>(random_key().data()) >> 2;
+
   AddressMap<Handshake> handshakes_;
   Instant next_handshake_sweep_;
 };

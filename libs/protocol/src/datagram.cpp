@@ -14,7 +14,7 @@ std::uint8_t* save_all(std::uint8_t* out, Values... values) {
 std::uint8_t* write_own_state(std::uint8_t* out, const OwnState& state) {
   const Body& body = state.body;
   out = save_varint(write_tag(out, Section::state), state.tick);
-  out = save_varint(out, std::uint64_t{state.input_sequence} << 1 | body.on_ground);
+  out = save_varint(out, std::uint64_t{state.input_sequence} << 2 | body.carried << 1 | body.on_ground);
   for (const std::int64_t along : {body.feet.x, body.feet.y, body.feet.z}) out = save_varint(out, to_zigzag(along));
   return save_all(out, body.velocity.x, body.velocity.y, body.velocity.z);
 }
@@ -23,10 +23,11 @@ OwnState read_own_state(ByteReader& in) {
   constexpr std::uint64_t position_max = to_zigzag(-(std::int64_t{world_limit} << unit_bits));
   OwnState state;
   state.tick = static_cast<Tick>(in.varint(UINT32_MAX));
-  const std::uint64_t sequence_and_ground = in.varint();
-  state.input_sequence = static_cast<std::uint32_t>(sequence_and_ground >> 1);
+  const std::uint64_t sequence_and_flags = in.varint();
+  state.input_sequence = static_cast<std::uint32_t>(sequence_and_flags >> 2);
   Body& body = state.body;
-  body.on_ground = (sequence_and_ground & 1) != 0;
+  body.on_ground = (sequence_and_flags & 1) != 0;
+  body.carried = (sequence_and_flags & 2) != 0;
   for (std::int64_t* along : {&body.feet.x, &body.feet.y, &body.feet.z}) *along = from_zigzag(in.varint(position_max));
   body.velocity = {in.fixed<std::int16_t>(), in.fixed<std::int16_t>(), in.fixed<std::int16_t>()};
   return state;

@@ -9,7 +9,7 @@ namespace {
 /// Tag, offset and size.
 constexpr std::size_t segment_head_bytes = 7;
 /// A lost segment goes out again uncut, so it has to fit in any datagram that holds nothing but a header and inputs.
-constexpr std::size_t segment_bytes_max = payload_bytes_max - 80;
+constexpr std::size_t beside_segment_bytes = 80;
 /// A datagram counts as lost once this many later ones have been acked.
 constexpr std::int32_t overtaken_by = 3;
 /// Both ends send once a tick, so an ack may rightly wait that long.
@@ -57,7 +57,8 @@ LaneSender::Segment* LaneSender::next_segment(std::size_t room) {
     --lost_count_;
     return &segments_[i];
   }
-  const auto size = static_cast<std::uint16_t>(std::min<std::uint64_t>({sendable(), room, segment_bytes_max}));
+  const auto size =
+      static_cast<std::uint16_t>(std::min<std::uint64_t>({sendable(), room, payload_bytes_ - beside_segment_bytes}));
   if (size == 0) return nullptr;
   segments_.push_back({.offset = sent_to_, .size = size});
   sent_to_ += size;

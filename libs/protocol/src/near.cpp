@@ -1,5 +1,7 @@
 #include "worldhold/protocol/near.hpp"
 
+#include "worldhold/protocol/details.hpp"
+
 namespace worldhold::protocol {
 namespace {
 
@@ -29,7 +31,11 @@ NearRecord near_record(EntityId entity, const Pose& pose) {
 NearSection::NearSection(ByteReader& in) {
   const auto head = in.fixed<std::uint8_t>();
   if ((head & near_long_flag) != 0) record_bytes_ += sizeof NearRecord::extension;
-  records_ = in.raw((head & ~near_long_flag) * record_bytes_);
+  records_ = in.raw((head & ~(near_long_flag | near_details_flag)) * record_bytes_);
+  if ((head & near_details_flag) == 0) return;
+  const Bytes rest = in.rest();
+  read_listed(in, size(), [](std::size_t, Bytes) {});
+  details_ = rest.first(rest.size() - in.rest().size());
 }
 
 Sighting NearSection::at(std::size_t index, FinePos viewer) const {

@@ -9,7 +9,7 @@ constexpr int slot_bits = 5;
 constexpr int width_bits = 4;
 
 /// A part of a SlotPose. Its differences wrap, so none is wider than the part.
-struct Field {
+struct SlotPart {
   int at, bits;
 
   std::uint32_t mask() const { return (1U << bits) - 1; }
@@ -21,7 +21,7 @@ struct Field {
   }
 };
 
-using Fields = std::array<Field, 4>;
+using Fields = std::array<SlotPart, 4>;
 Fields fields_of(Level level) { return {{{0, 8}, {8, 8}, {16, 10}, {26, grid_of(level).yaw_bits}}}; }
 
 void write_moves(BitWriter& bits, const PageState& page, const PageState& baseline, std::uint32_t stayed) {
@@ -94,7 +94,7 @@ void read_arrivals(BitReader& bits, PageState& page) {
 }
 
 Cell read_cell(ByteReader& in) {
-  const auto level = static_cast<Level>(in.varint(value_of(Level::far)));
+  const auto level = static_cast<Level>(in.varint(level_count - 1));
   const std::int32_t cells = world_limit >> (grid_of(level).step_bits + Grid::width_bits - fine_bits);
   const auto along = [&in](std::int32_t most) {
     return static_cast<std::int32_t>(from_zigzag(in.varint(to_zigzag(most))));

@@ -15,6 +15,8 @@ namespace {
 /// "WORLDHLD". The game protocol's version is agreed apart, where a mismatch can be explained.
 constexpr std::uint64_t protocol_id = 0x574f524c44484c44;
 
+constexpr std::int32_t idle_timeout_seconds = 30;
+
 /// The address in a Host header, unless it is a name. Names are never looked up, since anyone may send one.
 std::optional<Address> address_in(std::string_view host) {
   if (host.find(':', host.starts_with('[') ? host.find(']') : 0) == std::string_view::npos) {
@@ -116,7 +118,9 @@ Result<Buffer> Door::token_for(const net::HttpRequest& request) const {
   const auto who = join->jwt.empty() ? world_->sign_in_guest(join->name, join->secret, join->spawn)
                                      : world_->sign_in_token(join->jwt, join->name, join->spawn);
   if (!who) return fail(who.error());
-  return netcode::issue_token(authority_, {.servers = {*address}, .user_data = ticket_for(*who)}, unix_now());
+  return netcode::issue_token(
+      authority_, {.servers = {*address}, .user_data = ticket_for(*who), .timeout_seconds = idle_timeout_seconds},
+      unix_now());
 }
 
 net::HttpResponse Door::join(const net::HttpRequest& request) const {

@@ -16,14 +16,16 @@ Instant now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-EdgeThread::EdgeThread(const World& world, net::UdpSocket udp, net::WebSockets& websockets,
-                       const netcode::Authority& authority, net::Waiter waiter, Metrics& metrics)
+EdgeThread::EdgeThread(const World& world, std::uint8_t number, Sockets sockets, const netcode::ServerOptions& netcode,
+                       Metrics& metrics)
     : metrics_(metrics),
-      waiter_(std::move(waiter)),
+      number_(number),
+      websockets_(std::move(sockets.websockets)),
+      waiter_(std::move(sockets.waiter)),
       ticks_per_second_(world.settings().motion.ticks_per_second),
-      datagrams_buffered_(udp.receive_buffer_bytes() / buffered_datagram_bytes),
-      edge_(edge_options(world.settings()), world.materials_at_opening()),
-      gateway_(edge_, std::move(udp), websockets, authority),
+      datagrams_buffered_(sockets.udp.receive_buffer_bytes() / buffered_datagram_bytes),
+      edge_(edge_options(world.settings(), number), world.materials_at_opening()),
+      gateway_(edge_, std::move(sockets.udp), *websockets_, netcode),
       archive_(world),
       thread_([this](const std::stop_token& stop) { run(stop); }) {
   pthread_setname_np(thread_.native_handle(), "edge");
@@ -42,13 +44,14 @@ void EdgeThread::post(std::function<void(edge::Edge&)> task) {
 void EdgeThread::run(const std::stop_token& stop) {
   const std::stop_callback wake(stop, [this] { waiter_.wake(); });
   while (!stop.stop_requested()) {
+    const Instant start = now();
     exchange();
     mailbox_.take(frames_);
-    if (frames_.empty()) {
-      rest();
-    } else {
-      send_tick();
-    }
+    const bool ticks = !frames_.empty();
+    if (ticks) send_tick();
+    const Instant end = now();
+    governor_.observe(end - start, end);
+    if (!ticks) rest();
   }
 }
 
@@ -65,6 +68,8 @@ void EdgeThread::send_tick() {
     for (const auto& task : tasks_) task(edge_);
     tasks_.clear();
   }
+  edge_.shed(governor_.level());
+  crowded_ = governor_.crowded();
   for (const SharedFrame& frame : frames_) edge_.apply(*frame);
   const std::size_t frames = frames_.size();
   frames_.clear();
@@ -73,7 +78,7 @@ void EdgeThread::send_tick() {
   const std::size_t clients_at_once = std::clamp(datagrams_buffered_ / 4, net::udp_batch_size, 4 * net::udp_batch_size);
   while (edge_.transmit(gateway_, now(), clients_at_once)) exchange();
   gateway_.maintain(now());
-  metrics_.record_edge_tick(start, now(), frames, edge_.counts(), gateway_.traffic());
+  metrics_.record_edge_tick(number_, start, now(), frames, {edge_.counts(), gateway_.traffic(), governor_.level()});
 }
 
 void EdgeThread::rest() {

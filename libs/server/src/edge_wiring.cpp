@@ -35,13 +35,18 @@ Result<Buffer> record_for_client(const World& world, const edge::ArchiveQuery& q
 
 }  // namespace
 
-edge::EdgeOptions edge_options(const Settings& settings) {
-  return {.welcome = {.terrain = settings.terrain,
-                      .motion = settings.motion,
-                      .entity_range_m = static_cast<std::uint16_t>(settings.entity_view_metres),
-                      .terrain_range_m = static_cast<std::uint16_t>(settings.terrain_view_metres),
-                      .reach_m = static_cast<std::uint16_t>(settings.limits.reach_metres)},
-          .bytes_per_second = settings.client_bytes_per_second};
+edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number) {
+  return {
+      .welcome = {.terrain = settings.terrain,
+                  .motion = settings.motion,
+                  .entity_range_m = static_cast<std::uint16_t>(settings.entity_view_metres),
+                  .terrain_range_m = static_cast<std::uint16_t>(settings.terrain_view_metres),
+                  .reach_m = static_cast<std::uint16_t>(settings.limits.reach_metres),
+                  .payload_bytes = static_cast<std::uint16_t>(settings.datagram_bytes - protocol::sealing_bytes_max),
+                  .visible_max = settings.visible_max,
+                  .free_building = settings.free_building},
+      .bytes_per_second = settings.client_bytes_per_second,
+      .number = number};
 }
 
 edge::ArchiveAnswer look_up(const World& world, const edge::ArchiveQuery& query) {

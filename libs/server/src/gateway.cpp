@@ -11,8 +11,8 @@ constexpr int batches_per_exchange = 32;
 }  // namespace
 
 Gateway::Gateway(edge::Edge& edge, net::UdpSocket udp_socket, net::WebSockets& websockets,
-                 const netcode::Authority& authority)
-    : edge_(edge), udp_(std::move(udp_socket)), websockets_(websockets), netcode_({.authority = authority}) {}
+                 const netcode::ServerOptions& options)
+    : edge_(edge), udp_(std::move(udp_socket)), websockets_(websockets), netcode_(options) {}
 
 Gateway::~Gateway() {
   netcode_.disconnect_all(outgoing_);

@@ -21,7 +21,7 @@ struct Traffic {
 /// alone.
 class Gateway final : public edge::Transport {
  public:
-  Gateway(edge::Edge& edge, net::UdpSocket udp, net::WebSockets& websockets, const netcode::Authority& authority);
+  Gateway(edge::Edge& edge, net::UdpSocket udp, net::WebSockets& websockets, const netcode::ServerOptions& options);
   Gateway(const Gateway&) = delete;
   Gateway& operator=(const Gateway&) = delete;
   /// Tells the UDP clients that the server has gone.

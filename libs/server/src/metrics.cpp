@@ -4,6 +4,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include <boost/pfr.hpp>
 #include <mutex>
 
 namespace worldhold::server {
@@ -24,6 +25,11 @@ ClientMetric valued(std::uint64_t value, std::vector<ClientMetric::Label> labels
   return metric;
 }
 
+template <class Counts>
+void add_to(Counts& sum, const Counts& more) {
+  boost::pfr::for_each_field(sum, [&](auto& field, auto index) { field += boost::pfr::get<index>(more); });
+}
+
 std::vector<ClientMetric> by_transport(std::uint64_t udp, std::uint64_t websocket) {
   return {valued(udp, {{"transport", "udp"}}), valued(websocket, {{"transport", "websocket"}})};
 }
@@ -35,10 +41,23 @@ struct Metrics::State {
   prometheus::Histogram tick_seconds{tick_buckets};
   prometheus::Histogram edge_seconds{tick_buckets};
   Instant ticked = std::chrono::steady_clock::now();
-  Instant edge_ticked = ticked;
+  std::vector<Instant> edges_ticked{ticked};
   std::uint64_t frames_skipped = 0;
-  edge::EdgeCounts edge;
-  Traffic traffic;
+  std::vector<EdgeReport> edges;
+
+  EdgeReport total() const {
+    EdgeReport sum;
+    for (const auto& [counts, traffic, shedding] : edges) {
+      add_to(sum.counts, counts);
+      add_to(sum.traffic.udp, traffic.udp);
+      sum.traffic.websocket_bytes_received += traffic.websocket_bytes_received;
+      sum.traffic.websocket_bytes_sent += traffic.websocket_bytes_sent;
+      for (std::size_t reason = 0; reason < traffic.drops.size(); ++reason)
+        sum.traffic.drops[reason] += traffic.drops[reason];
+      sum.shedding = std::max(sum.shedding, shedding);
+    }
+    return sum;
+  }
 };
 
 Metrics::Metrics() : state_(std::make_unique<State>()) {}
@@ -50,22 +69,23 @@ void Metrics::record_tick(Instant start, Instant end) {
   state_->ticked = end;
 }
 
-void Metrics::record_edge_tick(Instant start, Instant end, std::size_t frames, const edge::EdgeCounts& counts,
-                               const Traffic& traffic) {
+void Metrics::record_edge_tick(std::size_t edge, Instant start, Instant end, std::size_t frames,
+                               const EdgeReport& report) {
   const std::lock_guard lock(state_->mutex);
   state_->edge_seconds.Observe(seconds_in(end - start));
-  state_->edge_ticked = end;
+  state_->edges.resize(std::max(state_->edges.size(), edge + 1));
+  state_->edges_ticked.resize(state_->edges.size(), end);
+  state_->edges_ticked[edge] = end;
   state_->frames_skipped += frames - 1;
-  state_->edge = counts;
-  state_->traffic = traffic;
+  state_->edges[edge] = report;
 }
 
 Duration Metrics::stalled_for(Instant now) const {
   const std::lock_guard lock(state_->mutex);
-  return now - std::min(state_->ticked, state_->edge_ticked);
+  return now - std::min(state_->ticked, *std::min_element(state_->edges_ticked.begin(), state_->edges_ticked.end()));
 }
 
-std::string Metrics::render(const WorldStatus& world) const {
+std::string Metrics::render(const WorldStatus& world, const GameCosts& costs) const {
   std::vector<prometheus::MetricFamily> families;
   const auto add = [&](MetricType type, const char* name, const char* help, std::vector<ClientMetric> metrics) {
     families.push_back({std::string("worldhold_") + name, help, type, std::move(metrics)});
@@ -78,6 +98,21 @@ std::string Metrics::render(const WorldStatus& world) const {
   };
 
   gauge("players", "Avatars in the world.", world.avatars);
+  gauge("queued_players", "Players who wait for room.", world.queued);
+  gauge("entities", "The game's entities, without the avatars.", world.entities);
+  counter("paths_searched_total", "Paths that the server has searched.", world.paths.searched);
+  counter("paths_trusted_total", "Paths that were taken from clients unchecked.", world.paths.taken_on_trust);
+  counter("path_liars_total", "Accounts that were caught with a false path.", world.paths.liars);
+  std::vector<ClientMetric> runs, failures, seconds;
+  for (const HandlerCost& cost : costs.handlers) {
+    runs.push_back(valued(cost.runs, {{"handler", cost.name}}));
+    failures.push_back(valued(cost.failures, {{"handler", cost.name}}));
+    seconds.push_back(runs.back());
+    seconds.back().counter.value = cost.seconds;
+  }
+  add(MetricType::Counter, "handler_runs_total", "Runs of the game's handlers since it was loaded.", std::move(runs));
+  add(MetricType::Counter, "handler_failures_total", "Those that failed.", std::move(failures));
+  add(MetricType::Counter, "handler_seconds_total", "Their time.", std::move(seconds));
   gauge("resident_chunks", "Chunks that the simulation holds in memory.", world.resident_chunks);
   gauge("read_only", "1 while changes are refused because they cannot be saved.", world.refusing != Refusal::none);
   gauge("journal_lag_records", "Committed records that the chunk store has yet to take.",
@@ -86,8 +121,8 @@ std::string Metrics::render(const WorldStatus& world) const {
   counter("requests_refused_total", "Players' changes that were refused.", world.requests_refused);
   {
     const std::lock_guard lock(state_->mutex);
-    const edge::EdgeCounts& edge = state_->edge;
-    const Traffic& traffic = state_->traffic;
+    const auto [edge, traffic, shedding] = state_->total();
+    gauge("shedding_level", "From 0 to 3: how much distant detail the busiest edge gives up.", shedding);
     add(MetricType::Histogram, "tick_seconds", "Time to simulate a tick.", {state_->tick_seconds.Collect()});
     add(MetricType::Histogram, "edge_tick_seconds", "Time to send a tick to every client.",
         {state_->edge_seconds.Collect()});

@@ -8,6 +8,12 @@
 
 namespace worldhold::server {
 
+struct EdgeReport {
+  edge::EdgeCounts counts;
+  Traffic traffic;
+  int shedding = 0;
+};
+
 /// What /metrics and /healthz report. Any thread may call it.
 class Metrics {
  public:
@@ -15,13 +21,12 @@ class Metrics {
   ~Metrics();
 
   void record_tick(Instant start, Instant end);
-  void record_edge_tick(Instant start, Instant end, std::size_t frames, const edge::EdgeCounts& counts,
-                        const Traffic& traffic);
+  void record_edge_tick(std::size_t edge, Instant start, Instant end, std::size_t frames, const EdgeReport& report);
 
-  /// How long the simulation or the edge, whichever is worse, has gone without finishing a tick.
+  /// How long the simulation or an edge, whichever is worst, has gone without finishing a tick.
   Duration stalled_for(Instant now) const;
   /// In Prometheus's text format.
-  std::string render(const WorldStatus& world) const;
+  std::string render(const WorldStatus& world, const GameCosts& costs) const;
 
  private:
   struct State;

@@ -6,6 +6,7 @@
 
 #include "asset_service.hpp"
 #include "door.hpp"
+#include "game_service.hpp"
 #include "tick_thread.hpp"
 #include "worldhold/net/address.hpp"
 
@@ -22,14 +23,15 @@ Address local_way_to(Address address) { return address.is_any() ? Address::v4({1
 
 class RunningServer final : public Server {
  public:
-  RunningServer(World& world, Door door, std::unique_ptr<net::WebSockets> websockets, net::Waiter waiter,
-                net::Port& port)
+  RunningServer(World& world, Door door, std::unique_ptr<GameService> game, std::vector<EdgeThread::Sockets> sockets,
+                const Address& address, const ServerOptions& options)
       : world_(world),
-        url_("http://" + net::to_string(local_way_to(port.address))),
+        url_("http://" + net::to_string(local_way_to(address))),
         door_(door),
-        websockets_(std::move(websockets)),
-        edge_(world, std::move(port.udp), *websockets_, door_.authority(), std::move(waiter), metrics_),
-        ticks_(world, frames_, edge_, metrics_) {}
+        game_(std::move(game)),
+        edges_(world, std::move(sockets), door_.authority(), metrics_),
+        errands_(world, options.log),
+        ticks_(world, frames_, edges_, errands_, metrics_) {}
 
   /// Commands that find no address wait for the world's lock, so that goes first, and then the calls under way end.
   ~RunningServer() override { std::atomic_store(&admin_access_, {}); }
@@ -37,7 +39,7 @@ class RunningServer final : public Server {
   Result<void> open_http(net::Descriptor listener, const ServerOptions& options) {
     auto assets =
         AssetService::start(world_.settings(), options, [this](const auto& url, const auto& key, auto version) {
-          edge_.post([=](edge::Edge& edge) { edge.announce({url, key, version}); });
+          edges_.post([=](edge::Edge& edge) { edge.announce({url, key, version}); });
         });
     if (!assets) return fail(assets.error());
     assets_ = std::move(*assets);
@@ -62,14 +64,14 @@ class RunningServer final : public Server {
         {.path = "/metrics",
          .handler =
              [this](const HttpRequest&) {
-               return HttpResponse{200, metrics_.render(world_.status()), "text/plain; version=0.0.4"};
+               return HttpResponse{200, metrics_.render(world_.status(), world_.costs()), "text/plain; version=0.0.4"};
              },
          .immediate = true},
         {.method = "POST",
          .path = "/join",
          .handler = [this](const HttpRequest& request) { return door_.join(request); },
          .guard = own_site},
-        {.path = "/play", .guard = own_site, .websockets = websockets_.get()},
+        {.path = "/play", .guard = own_site, .websockets = &edges_},
         assets_->route(),
     };
     for (const char* method : {"GET", "POST", "DELETE"}) {
@@ -111,8 +113,9 @@ class RunningServer final : public Server {
   Door door_;
   Metrics metrics_;
   FramePool frames_;
-  std::unique_ptr<net::WebSockets> websockets_;
-  EdgeThread edge_;
+  std::unique_ptr<GameService> game_;
+  Edges edges_;
+  Errands errands_;
   TickThread ticks_;
   std::unique_ptr<AssetService> assets_;
   std::shared_ptr<const AdminAccess> admin_access_;
@@ -124,16 +127,17 @@ class RunningServer final : public Server {
 Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, const ServerOptions& options) {
   auto door = Door::create(world, port.address);
   if (!door) return fail(door.error());
-  auto websockets = net::WebSockets::create();
-  if (!websockets) return fail(websockets.error());
-  auto waiter = net::Waiter::create();
-  if (!waiter) return fail(waiter.error());
+  auto sockets = Edges::open_sockets(world.settings(), std::move(port.udp));
+  if (!sockets) return fail(sockets.error());
+  auto game = options.runs_lua ? GameService::start(world, options) : nullptr;
+  if (!game) return fail(game.error());
   if (!door->takes_guests() && world.settings().guests == Guests::loopback) {
     options.log(
         "guests are refused, since their secrets would cross the network in the clear; to allow that, set guests = "
         "\"anywhere\"");
   }
-  auto server = std::make_unique<RunningServer>(world, *door, std::move(*websockets), std::move(*waiter), port);
+  auto server =
+      std::make_unique<RunningServer>(world, *door, std::move(*game), std::move(*sockets), port.address, options);
   if (const auto opened = server->open_http(std::move(port.listener), options); !opened) return fail(opened.error());
   return server;
 }

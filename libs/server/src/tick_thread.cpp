@@ -6,25 +6,28 @@ namespace {
 /// After a longer stall the lost time is given up, since a burst of ticks would only make clients lurch.
 constexpr int catch_up_ticks_max = 4;
 
-void run_ticks(const std::stop_token& stop, World& world, FramePool& frames, EdgeThread& edge, Metrics& metrics) {
+void run_ticks(const std::stop_token& stop, World& world, FramePool& frames, Edges& edges, Errands& errands,
+               Metrics& metrics) {
   using Clock = std::chrono::steady_clock;
   const Duration period = Duration(std::chrono::seconds(1)) / world.settings().motion.ticks_per_second;
   Commands commands;
   for (Instant due = Clock::now(); !stop.stop_requested(); std::this_thread::sleep_until(due += period)) {
     const Instant start = Clock::now();
     due = std::max(due, start - catch_up_ticks_max * period);
-    edge.take_commands(commands);
+    edges.take_commands(commands);
+    errands.take_replies(commands);
     std::shared_ptr<Frame> frame = frames.take();
     world.tick(commands, *frame);
     metrics.record_tick(start, Clock::now());
-    edge.publish(std::move(frame));
+    errands.post(frame->errands);
+    edges.publish(frame);
   }
 }
 
 }  // namespace
 
-TickThread::TickThread(World& world, FramePool& frames, EdgeThread& edge, Metrics& metrics)
-    : thread_([&](const std::stop_token& stop) { run_ticks(stop, world, frames, edge, metrics); }) {
+TickThread::TickThread(World& world, FramePool& frames, Edges& edges, Errands& errands, Metrics& metrics)
+    : thread_([&](const std::stop_token& stop) { run_ticks(stop, world, frames, edges, errands, metrics); }) {
   pthread_setname_np(thread_.native_handle(), "tick");
 }
 

@@ -2,14 +2,15 @@
 
 #include <thread>
 
-#include "edge_thread.hpp"
+#include "edges.hpp"
+#include "errands.hpp"
 
 namespace worldhold::server {
 
-/// Steps the world at its rate, from the edge's commands to the edge's frames. The pool outlives the edge.
+/// Steps the world at its rate, from the edges' commands to their frames. The pool outlives the edges.
 class TickThread {
  public:
-  TickThread(World& world, FramePool& frames, EdgeThread& edge, Metrics& metrics);
+  TickThread(World& world, FramePool& frames, Edges& edges, Errands& errands, Metrics& metrics);
 
  private:
   std::jthread thread_;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <deque>
 #include "recorder.hpp"
 
 namespace worldhold::sim {
@@ -10,6 +11,7 @@ namespace worldhold::sim {
 struct Asker {
   SessionId session{};
   std::uint32_t number = 0;
+  bool in_chat = false;  // It hears only of a refusal, as a line of chat.
 };
 
 /// Tells askers how their requests have ended.
@@ -18,9 +20,11 @@ class Answers {
   Answers(Context& context, const Recorder& recorder) : context_(context), recorder_(recorder) {}
 
   /// With Refusal::none, for a request that has nothing to save.
-  void now(Asker asker, Refusal refusal);
+  void now(Asker asker, Refusal refusal, std::string reason = {});
   /// Once all that has happened so far is committed. The operator hears at once, and waits for the commit itself.
   void once_saved(Asker asker);
+  /// Likewise.
+  void once_saved(Errand errand) { errands_.emplace_back(recorder_.latest_record(), std::move(errand)); }
   void report_saved();
   std::optional<Refusal> take_for_operator(std::uint32_t number);
 
@@ -39,6 +43,7 @@ class Answers {
   Context& context_;
   const Recorder& recorder_;
   std::vector<Uncommitted> uncommitted_;
+  std::deque<std::pair<JournalPosition, Errand>> errands_;
   std::map<std::uint32_t, Refusal> for_operator_;
   std::uint64_t saved_ = 0, refused_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <utility>
+#include "worldhold/base/random.hpp"
 #include "worldhold/sim/simulation.hpp"
 
 namespace worldhold::sim {
@@ -9,6 +11,20 @@ namespace worldhold::sim {
 /// What all parts of one simulation share.
 struct Context {
   Tick ticks_in(std::uint32_t seconds) const { return seconds * options.motion.ticks_per_second; }
+  /// At least one.
+  Tick ticks_for(double seconds) const {
+    return static_cast<Tick>(std::clamp(seconds * options.motion.ticks_per_second + 0.5, 1.0, 1e9));
+  }
+  /// Rules that fail on every tick must not flood it.
+  void log(std::string line) {
+    if (std::exchange(log_second, tick / ticks_in(1)) != tick / ticks_in(1)) log_lines = 0;
+    if (++log_lines > 20) return;
+    // Players' text may be in it, and must not pass for further lines.
+    line.resize(std::min<std::size_t>(line.size(), 2048));
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+    outbox.log.push_back(std::move(line));
+  }
   /// The record that the transactions of this moment go into.
   JournalPosition open_record() const { return last_record + 1; }
 
@@ -19,6 +35,8 @@ struct Context {
   Progress progress;
   Outbox outbox;
   Frame news;  // For the next frame.
+  Random random{options.seed};
+  std::uint32_t log_second = 0, log_lines = 0;
 };
 
 /// A token bucket, full at first.

@@ -3,7 +3,8 @@
 namespace worldhold::sim {
 namespace {
 
-constexpr std::uint32_t entity_reuse_seconds = 60;
+/// A request that was lost twice on a slow link is about this late.
+constexpr std::uint32_t request_lateness_seconds = 2;
 constexpr std::uint32_t save_every_seconds = 4;
 constexpr std::uint8_t credit_max = 12;
 constexpr int steps_a_tick_max = 3;
@@ -20,20 +21,10 @@ void swap_out(std::vector<T>& list, std::size_t index) {
 
 }  // namespace
 
-std::optional<EntityId> Crowd::take_entity_id() {
-  if (!released_.empty() && context_.tick - released_.front().tick > context_.ticks_in(entity_reuse_seconds)) {
-    const EntityId id = released_.front().id;
-    released_.pop_front();
-    return id;
-  }
-  if (index_of_entity_.size() >> entity_id_bits != 0) return std::nullopt;
-  index_of_entity_.push_back(0);
-  return static_cast<EntityId>(index_of_entity_.size() - 1);
-}
-
 bool Crowd::add(Player player, const Position& feet) {
-  const std::optional<EntityId> entity = take_entity_id();
+  const std::optional<EntityId> entity = ids_.take();
   if (!entity) return false;
+  if (value_of(*entity) >= index_of_entity_.size()) index_of_entity_.resize(value_of(*entity) + 1);
   index_of_entity_[value_of(*entity)] = static_cast<std::uint32_t>(states_.size());
   sessions_[player.session] = *entity;
   avatars_[player.stored.id] = *entity;
@@ -52,7 +43,8 @@ StoredAvatar Crowd::remove(SessionId session) {
   StoredAvatar stored = players_[index].stored;
   sessions_.erase(session);
   avatars_.erase(stored.id);
-  released_.push_back({entity, context_.tick});
+  ids_.release(entity);
+  trails_.forget(entity);
   context_.news.removed.push_back(entity);
   index_of_entity_[value_of(states_.back().entity)] = index;
   swap_out(states_, index);
@@ -98,12 +90,13 @@ void Crowd::move_all() {
       drift(steering, states_[index], look_around);
     }
     if (look_around) load_ahead(states_[index].body);
+    trails_.note(states_[index].entity, tick, states_[index].body.feet);
   }
   const Tick period = context_.ticks_in(save_every_seconds);
   for (std::size_t index = tick % period; index < states_.size(); index += period) save(index);
 }
 
-void Crowd::follow_inputs(Steering& steering, AvatarState& state) {
+void Crowd::follow_inputs(Steering& steering, EntityState& state) {
   steering.silent_ticks = 0;
   steering.at_rest = false;
   // One input may stay behind, which evens out the network's jitter.
@@ -112,24 +105,49 @@ void Crowd::follow_inputs(Steering& steering, AvatarState& state) {
     if (!mover_.step(state.body, next.input, land_)) return;
     state.input_sequence = next.sequence;
     state.look = next.input.look;
-    steering.flying = next.input.buttons & buttons::fly;
+    steering.last = next.input;
     --steering.credit;
     steering.drop_oldest();
   }
   while (steering.credit == 0 && steering.queued > backlog_max) steering.drop_oldest();
 }
 
-void Crowd::drift(Steering& steering, AvatarState& state, bool look_again) {
+void Crowd::drift(Steering& steering, EntityState& state, bool look_again) {
   // Inputs that are merely late should still find the body where their sender predicted it.
   if (steering.silent_ticks < context_.ticks_in(1) / 2) {
     ++steering.silent_ticks;
     return;
   }
+  steering.last = {.buttons = static_cast<std::uint8_t>(steering.last.buttons & buttons::fly), .look = state.look};
   if (steering.at_rest && !look_again) return;
   const Body before = state.body;
-  if (!mover_.step(state.body, {.buttons = steering.flying, .look = state.look}, land_)) return;
+  if (!mover_.step(state.body, steering.last, land_)) return;
   steering.at_rest = state.body == before;
   --steering.credit;
+}
+
+Eyes Crowd::eyes_on(const Player& player, VoxelPos target) {
+  const auto index = static_cast<std::size_t>(&player - players_.data());
+  Eyes eyes;
+  const auto consider = [&](const Position& feet) {
+    const VoxelPos eye = voxel_of({feet.x, feet.y + eye_height, feet.z});
+    const bool is_new = std::find(eyes.rbegin(), eyes.rend(), eye) == eyes.rend();
+    if (is_new && eyes.size() < Eyes::static_capacity && within(context_.options.limits.reach_metres, feet, target))
+      eyes.push_back(eye);
+  };
+
+  Body body = states_[index].body;
+  consider(body.feet);
+  // The client is ahead by the inputs that still wait.
+  const Steering& steering = steering_[index];
+  for (int ahead = 0; ahead < std::min<int>(steering.queued, backlog_max); ++ahead) {
+    if (mover_.step(body, steering.queue[(steering.oldest + ahead) % queue_size].input, land_)) consider(body.feet);
+  }
+  const EntityId entity = states_[index].entity;
+  const Tick ticks =
+      trails_.has(entity) ? std::min({context_.ticks_in(request_lateness_seconds), Trails::length, context_.tick}) : 0;
+  for (Tick back = 1; back < ticks; ++back) consider(trails_.at(entity, context_.tick - back));
+  return eyes;
 }
 
 void Crowd::load_ahead(const Body& body) {
@@ -145,8 +163,10 @@ void Crowd::load_ahead(const Body& body) {
 
 void Crowd::save(std::size_t index) {
   StoredAvatar& stored = players_[index].stored;
-  const AvatarState& state = states_[index];
-  if (context_.progress.fenced || (stored.feet == state.body.feet && stored.look == state.look)) return;
+  const EntityState& state = states_[index];
+  const bool changed =
+      std::exchange(players_[index].unsaved, false) || stored.feet != state.body.feet || stored.look != state.look;
+  if (context_.progress.fenced || !changed) return;
   stored.feet = state.body.feet;
   stored.look = state.look;
   stored.version = {context_.options.generation, stored.version.count + 1};

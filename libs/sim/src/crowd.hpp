@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
-#include <deque>
 
+#include "entity_ids.hpp"
 #include "land.hpp"
+#include "sight.hpp"
+#include "trails.hpp"
 
 namespace worldhold::sim {
 
@@ -13,13 +15,16 @@ struct Player {
   std::string name;
   StoredAvatar stored;  // As last saved.
   Role role = Role::player;
-  Allowance edits, item_uses, chat;
+  AccountId account{};
+  Allowance edits, item_uses, acts, chat;
+  bool unsaved = false;  // `stored` has newer fields than were saved.
 };
 
 /// The online avatars, and their movement.
 class Crowd {
  public:
-  Crowd(Context& context, Land& land) : context_(context), land_(land), mover_(context.options.motion) {}
+  Crowd(Context& context, Land& land, EntityIds& ids, Trails& trails)
+      : context_(context), land_(land), ids_(ids), trails_(trails), mover_(context.options.motion) {}
 
   /// False when no entity id is free.
   [[nodiscard]] bool add(Player player, const Position& feet);
@@ -36,8 +41,14 @@ class Crowd {
   Player* player_of(EntityId entity);
   EntityId entity_of(const Player& player) const { return states_[&player - players_.data()].entity; }
   const Body& body_of(const Player& player) const { return states_[&player - players_.data()].body; }
+  /// These two take an online avatar.
+  EntityState& state_of(EntityId entity) { return states_[index_of_entity_[value_of(entity)]]; }
+  Input input_of(EntityId entity) const { return steering_[index_of_entity_[value_of(entity)]].last; }
+  /// The voxels that held the player's eye, while the target was in reach, at any time that a request arriving now
+  /// may have been made. The likeliest comes first.
+  Eyes eyes_on(const Player& player, VoxelPos target);
   const std::vector<Player>& players() const { return players_; }
-  const std::vector<AvatarState>& states() const { return states_; }
+  const std::vector<EntityState>& states() const { return states_; }
 
  private:
   static constexpr std::uint8_t queue_size = 16;
@@ -56,32 +67,28 @@ class Crowd {
     std::uint8_t oldest = 0, queued = 0;
     std::uint8_t credit = 0;  // Steps that the avatar is owed. Each tick adds one, and each step takes one.
     std::uint8_t silent_ticks = 0;
-    std::uint8_t flying = 0;
+    Input last;
     bool at_rest = false;
     std::array<QueuedInput, queue_size> queue{};
   };
-  struct ReleasedId {
-    EntityId id;
-    Tick tick;
-  };
 
-  std::optional<EntityId> take_entity_id();
-  void follow_inputs(Steering& steering, AvatarState& state);
-  void drift(Steering& steering, AvatarState& state, bool look_again);
+  void follow_inputs(Steering& steering, EntityState& state);
+  void drift(Steering& steering, EntityState& state, bool look_again);
   void load_ahead(const Body& body);
   void save(std::size_t index);
 
   Context& context_;
   Land& land_;
+  EntityIds& ids_;
+  Trails& trails_;
   const Mover mover_;
   // Three lists with one index.
-  std::vector<AvatarState> states_;
+  std::vector<EntityState> states_;
   std::vector<Steering> steering_;
   std::vector<Player> players_;
   std::vector<std::uint32_t> index_of_entity_;
   HashMap<SessionId, EntityId> sessions_;
   HashMap<AvatarId, EntityId> avatars_;
-  std::deque<ReleasedId> released_;
 };
 
 }  // namespace worldhold::sim

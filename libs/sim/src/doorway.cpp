@@ -8,6 +8,8 @@ constexpr std::uint32_t join_deadline_seconds = 30;
 constexpr std::int32_t open_sky_metres = 32;
 constexpr std::int32_t climb_metres_max = 4096;
 constexpr SpawnOffset places_to_try[] = {{0, 0}, {3, 0}, {0, 3}, {-3, 0}, {0, -3}, {6, 6}, {-6, 6}, {-6, -6}, {6, -6}};
+/// So that the load rises no faster than it is noticed.
+constexpr std::uint32_t dequeued_a_second_max = 500;
 constexpr const char* taken_over = "you have signed in somewhere else";
 
 }  // namespace
@@ -17,17 +19,44 @@ Doorway::Arrival* Doorway::arrival_of(SessionId session) {
   return index == nullptr ? nullptr : &arrivals_[*index];
 }
 
-void Doorway::join(Join& join) {
-  if (arrival_of(join.session) != nullptr || crowd_.player_of(join.session) != nullptr) return;
+void Doorway::join(std::vector<Join>& joins, bool crowded) {
+  move_queue(crowded);
+  for (Join& join : joins) {
+    if (arrival_of(join.session) != nullptr || crowd_.player_of(join.session) != nullptr ||
+        queued_.contains(join.session))
+      continue;
+    if (join.who.avatar == AvatarId{}) join.who.avatar = static_cast<AvatarId>(join.who.account);
+    const bool takes_over = arriving_as_.contains(join.who.avatar) || crowd_.player_of(join.who.avatar) != nullptr;
+    if (takes_over || (!crowded && queued_.empty() && has_room())) {
+      let_in(join);
+      continue;
+    }
+    queued_.insert(join.session);
+    context_.news.waiting.push_back({join.session, static_cast<std::uint32_t>(queued_.size())});
+    queue_.push_back(std::move(join));
+  }
+}
+
+void Doorway::move_queue(bool crowded) {
+  for (std::uint32_t left = crowded ? 0 : dequeued_a_second_max / context_.ticks_in(1);
+       left > 0 && !queue_.empty() && has_room(); queue_.pop_front()) {
+    if (queued_.erase(queue_.front().session) == 0) continue;
+    let_in(queue_.front());
+    --left;
+  }
+  if (context_.tick % context_.ticks_in(1) != 0) return;
+  std::erase_if(queue_, [this](const Join& join) { return !queued_.contains(join.session); });
+  std::uint32_t place = 0;
+  for (const Join& join : queue_) context_.news.waiting.push_back({join.session, ++place});
+}
+
+void Doorway::let_in(Join& join) {
   Arrival arrival{join.session, std::move(join.who), context_.tick + context_.ticks_in(join_deadline_seconds)};
-  if (arrival.who.avatar == AvatarId{}) arrival.who.avatar = static_cast<AvatarId>(arrival.who.account);
   if (const SessionId* earlier = find_in(arriving_as_, arrival.who.avatar)) end(*earlier, taken_over);
   if (const Player* earlier = crowd_.player_of(arrival.who.avatar)) {
     context_.news.ended.push_back({earlier->session, taken_over});
     arrival.role = earlier->role;
     arrival.avatar = take_out(*earlier);
-  } else if (crowd_.players().size() + arriving_as_.size() >= context_.options.players_max) {
-    return context_.news.ended.push_back({join.session, "the server is full"});
   } else {
     context_.outbox.avatars.push_back({join.session, arrival.who.avatar});
     vault_.touch(inventory_of(arrival.who.avatar));
@@ -48,10 +77,13 @@ void Doorway::receive(LoadedAvatar& loaded) {
 StoredAvatar Doorway::take_out(const Player& player) {
   trades_.cancel(player.stored.id);
   vault_.touch(inventory_of(player.stored.id)).owner = {};
+  requests_.tell_game(handle_of(player.stored.id), happening::Left{handle_of(player.stored.id), player.name}, false);
+  population_.remove_player(player);
   return crowd_.remove(player.session);
 }
 
 void Doorway::leave(SessionId session) {
+  queued_.erase(session);
   if (Arrival* arrival = arrival_of(session)) {
     arrival->gone = true;
     arriving_as_.erase(arrival->who.avatar);
@@ -77,6 +109,7 @@ void Doorway::set_role(AvatarId avatar, Role role) {
 }
 
 void Doorway::end_all(const std::string& reason) {
+  for (const Join& join : std::exchange(queue_, {})) end(join.session, reason);
   for (const Arrival& arrival : arrivals_) {
     if (!arrival.gone) end(arrival.session, reason);
   }
@@ -111,7 +144,9 @@ void Doorway::try_to_admit(Arrival& arrival) {
     feet = standing_in(*ground);
   }
   leave(arrival.session);
-  if (!crowd_.add({arrival.session, std::move(arrival.who.name), std::move(*arrival.avatar), *arrival.role}, *feet)) {
+  if (!crowd_.add({arrival.session, std::move(arrival.who.name), std::move(*arrival.avatar), *arrival.role,
+                   arrival.who.account},
+                  *feet)) {
     return end(arrival.session, "too many have joined in the last minute; try again in a moment");
   }
   inventory.owner = arrival.session;
@@ -119,6 +154,8 @@ void Doorway::try_to_admit(Arrival& arrival) {
   if (!inventory.holder.stocked && !context_.options.starting_items.empty()) {
     requests_.add({{}, arrival.who.avatar, GrantStock{}});
   }
+  population_.add_player(crowd_.players().back());
+  requests_.tell_game(handle_of(arrival.who.avatar), happening::Joined{handle_of(arrival.who.avatar)}, false);
 }
 
 std::optional<VoxelPos> Doorway::free_ground(SpawnOffset offset) {

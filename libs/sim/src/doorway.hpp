@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include "requests.hpp"
 
 namespace worldhold::sim {
@@ -7,16 +8,19 @@ namespace worldhold::sim {
 /// Takes sessions from their Join into the crowd, and out again.
 class Doorway {
  public:
-  Doorway(const Objects& objects, const Generator& generator, Crowd& crowd, Trades& trades, Requests& requests)
+  Doorway(const Objects& objects, const Generator& generator, Trades& trades, Requests& requests)
       : context_(objects.context),
         generator_(generator),
         land_(objects.land),
         vault_(objects.vault),
-        crowd_(crowd),
+        crowd_(objects.crowd),
+        population_(objects.population),
         trades_(trades),
         requests_(requests) {}
 
-  void join(Join& join);
+  /// While the server is full or `crowded`, newcomers queue. One that takes an avatar over does not.
+  void join(std::vector<Join>& joins, bool crowded);
+  std::size_t queued() const { return queued_.size(); }
   void receive(LoadedAvatar& loaded);
   /// Lets in those whose avatar and ground have come.
   void admit();
@@ -38,6 +42,9 @@ class Doorway {
   };
 
   Arrival* arrival_of(SessionId session);
+  bool has_room() const { return crowd_.players().size() + arriving_as_.size() < context_.options.players_max; }
+  void let_in(Join& join);
+  void move_queue(bool crowded);
   StoredAvatar take_out(const Player& player);
   void try_to_admit(Arrival& arrival);
   /// nullopt while chunks are on their way.
@@ -49,8 +56,11 @@ class Doorway {
   Land& land_;
   Vault& vault_;
   Crowd& crowd_;
+  Population& population_;
   Trades& trades_;
   Requests& requests_;
+  std::deque<Join> queue_;
+  HashSet<SessionId> queued_;  // Those of the queue that have not left.
   std::vector<Arrival> arrivals_;
   HashMap<SessionId, std::size_t> index_of_session_;
   HashMap<AvatarId, SessionId> arriving_as_;

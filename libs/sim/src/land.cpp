@@ -10,6 +10,7 @@ constexpr std::uint32_t damage_retry_seconds = 5;
 ResidentChunk& Land::touch(ChunkPos chunk) {
   std::unique_ptr<ResidentChunk>& resident = chunks_[chunk];
   if (!resident) resident = std::make_unique<ResidentChunk>();
+  resident->pos = chunk;
   resident->used = context_.tick;
   return *resident;
 }
@@ -50,6 +51,7 @@ void Land::receive(LoadedChunk& loaded) {
   resident.version = loaded.version;
   resident.collision = loaded.damaged ? CollisionChunk(MaterialTraits{}) : std::move(loaded.collision);
   resident.voxels = std::move(loaded.voxels);
+  resident.touched = std::move(loaded.touched);
 }
 
 void Land::begin_replacing(const ChunkBox& box, JournalPosition record) { replacements_.push_back({box, record}); }
@@ -69,9 +71,15 @@ void Land::finish_replacing() {
       if (!box.contains(pos)) continue;
       resident->voxels.reset();
       resident->damaged = false;
+      resident->changed = context_.tick;
       request(pos, *resident, false);
     }
   }
+}
+
+Tick Land::changed_at(ChunkPos chunk) const {
+  const auto* found = find_in(chunks_, chunk);
+  return found == nullptr ? 0 : (*found)->changed;
 }
 
 void Land::evict() {
@@ -85,7 +93,10 @@ void Land::evict() {
         entry = chunks_.erase(entry);
         continue;
       }
-      if (older(resident.voxels_used, voxels_idle_seconds)) resident.voxels.reset();
+      if (older(resident.voxels_used, voxels_idle_seconds)) {
+        resident.voxels.reset();
+        resident.touched = VoxelMask();
+      }
       // The read may have failed for a passing reason.
       if (resident.damaged && older(resident.loaded, damage_retry_seconds)) request(entry->first, resident, false);
     }

@@ -11,8 +11,12 @@ struct ResidentChunk {
   bool arrived = false;
   bool damaged = false;
   ChunkRequest loading;  // Its ticket is 0 when nothing is on the way.
-  Tick voxels_used = 0, loaded = 0;
-  std::unique_ptr<Chunk> voxels;  // Only while it is being edited.
+  ChunkPos pos;
+  Tick voxels_used = 0, loaded = 0, changed = 0;
+  std::unique_ptr<Chunk> voxels;     // Only while it is being edited.
+  VoxelMask touched;                 // Likewise.
+  std::optional<bool> carries_data;  // Absent until it has been looked up.
+  std::uint32_t edits_gathered = 0;  // For the recorder.
   ChunkVersion version;
   JournalPosition last_record = 0;
 };
@@ -35,6 +39,8 @@ class Land final : public CollisionSource {
 
   /// Lets go of what has not been used for a while, unless the store still lacks some of its edits.
   void evict();
+  /// 0 if it has not changed since it came into memory.
+  Tick changed_at(ChunkPos chunk) const;
   std::size_t size() const { return chunks_.size(); }
 
  private:

@@ -1,29 +1,37 @@
 #include "recorder.hpp"
 
 #include <tuple>
+#include "worldhold/model/lists.hpp"
 
 namespace worldhold::sim {
 
+// A counting sort by chunk, which keeps each one's edits in their order.
 void Recorder::gather_edits() {
-  const auto key = [](const AppliedEdit& edit) { return std::tie(edit.pos.x, edit.pos.y, edit.pos.z, edit.order); };
-  std::sort(edits.begin(), edits.end(), [&](const AppliedEdit& a, const AppliedEdit& b) { return key(a) < key(b); });
-  Frame& news = context_.news;
   for (const AppliedEdit& applied : edits) {
-    ResidentChunk& chunk = *applied.chunk;
-    if (chunk.last_record != record.position) {
-      const ChunkVersion after{context_.options.run, chunk.version.count + 1};
-      news.changes.push_back(
-          {applied.pos, chunk.version, after, record.position, static_cast<std::uint32_t>(news.edits.size())});
-      record.chunks.push_back({applied.pos, after});
-      chunk.version = after;
-      chunk.last_record = record.position;
-    }
-    ++news.changes.back().edit_count;
-    ++record.chunks.back().edit_count;
-    news.edits.push_back({applied.edit.index, applied.edit.after});
-    record.edits.push_back(applied.edit);
+    if (applied.chunk->edits_gathered++ == 0) edited_.push_back(applied.chunk);
   }
-  edits.clear();
+  Frame& news = context_.news;
+  const auto first = static_cast<std::uint32_t>(news.edits.size());
+  std::uint32_t start = 0;
+  for (ResidentChunk* chunk : edited_) {
+    const std::uint32_t count = std::exchange(chunk->edits_gathered, start);
+    const ChunkVersion after{context_.options.run, chunk->version.count + 1};
+    news.changes.push_back({chunk->pos, chunk->version, after, record.position, first + start, count});
+    record.chunks.push_back({chunk->pos, after, count});
+    chunk->version = after;
+    chunk->last_record = record.position;
+    chunk->changed = context_.tick;
+    start += count;
+  }
+  news.edits.resize(first + edits.size());
+  record.edits.resize(edits.size());
+  for (const auto& [chunk, edit] : edits) {
+    const std::uint32_t place = chunk->edits_gathered++;
+    news.edits[first + place] = {edit.index, edit.after, edit.more};
+    record.edits[place] = edit;
+  }
+  for (ResidentChunk* chunk : edited_) chunk->edits_gathered = 0;
+  clear_all(edits, edited_);
 }
 
 void Recorder::note_change(ResidentHolder& holder) {
@@ -49,6 +57,8 @@ void Recorder::seal() {
   record.time_ms = context_.progress.time_ms;
   gather_edits();
   gather_holders();
+  for (const std::string& key : changed_entries_) record.entries.push_back({key, std::string(entries_.get(key))});
+  changed_entries_.clear();
   context_.outbox.records.append(record);
   record.clear();
 }

@@ -1,21 +1,23 @@
 #pragma once
 
+#include <set>
+#include "entries.hpp"
 #include "land.hpp"
 #include "vault.hpp"
 
 namespace worldhold::sim {
 
+inline constexpr std::uint32_t transaction_transfers_max = 1024;
+
 struct AppliedEdit {
   ResidentChunk* chunk = nullptr;
-  ChunkPos pos;
-  std::uint32_t order = 0;
   RecordedEdit edit;
 };
 
 /// Gathers what transactions have done, and turns it into journal records and news for the frame.
 class Recorder {
  public:
-  explicit Recorder(Context& context) : context_(context) {}
+  Recorder(Context& context, const Entries& entries) : context_(context), entries_(entries) {}
 
   // A transaction adds to the end of these, and takes its own away again if it is undone.
   std::vector<AppliedEdit> edits;
@@ -24,9 +26,14 @@ class Recorder {
 
   /// For a transaction that commits.
   void note_change(ResidentHolder& holder);
-  bool empty() const { return edits.empty() && changed_.empty() && record.empty(); }
+  void note_change(std::string entry_key) { changed_entries_.insert(std::move(entry_key)); }
+  bool empty() const { return edits.empty() && changed_.empty() && changed_entries_.empty() && record.empty(); }
   /// Once this record is committed, all that has happened so far is saved.
   JournalPosition latest_record() const { return empty() ? context_.last_record : context_.open_record(); }
+  /// Call it before each transaction: a record has numbers for only so many transfers.
+  void make_room() {
+    if (transfers + transaction_transfers_max > 1U << entry_index_bits) seal();
+  }
   /// Closes the open record, unless it is empty.
   void seal();
 
@@ -35,7 +42,10 @@ class Recorder {
   void gather_holders();
 
   Context& context_;
+  const Entries& entries_;
   std::vector<ResidentHolder*> changed_;
+  std::set<std::string> changed_entries_;
+  std::vector<ResidentChunk*> edited_;
 };
 
 }  // namespace worldhold::sim

@@ -10,15 +10,20 @@ void Requests::add(Request request) {
   waiting_.push_back(std::move(request));
 }
 
+void Requests::tell_game(Handle actor, Happening happening, bool unordered) {
+  if (referee_.game() != nullptr)
+    add({.actor = avatar_of(actor), .action = std::move(happening), .unordered = unordered});
+}
+
 bool Requests::attempt(const Request& request) {
-  if (objects_.recorder.transfers + transaction_transfers_max > 1U << entry_index_bits) objects_.recorder.seal();
+  objects_.recorder.make_room();
   Transaction transaction(objects_, request.actor);
   if (!Rules::changes_nothing(request.action)) transaction.refuse(answers_.refusing());
   const Rules::Answer answer = transaction.stopped() ? Rules::Answer::now : rules_.perform(request, transaction);
   if (transaction.parked() && objects_.context.tick < request.deadline) return false;
-  if (!transaction.stopped()) transaction.commit();
+  referee_.conclude(transaction);
   if (transaction.stopped() || answer == Rules::Answer::now) {
-    answers_.now(request.asker, transaction.refusal());
+    answers_.now(request.asker, transaction.refusal(), transaction.reason());
   } else if (answer == Rules::Answer::once_saved) {
     answers_.once_saved(request.asker);
   }
@@ -28,6 +33,7 @@ bool Requests::attempt(const Request& request) {
 void Requests::run() {
   // An actor's earlier request has the earlier deadline, so none is held up beyond its own.
   std::erase_if(waiting_, [&](const Request& request) {
+    if (request.unordered) return attempt(request);
     if (!held_up_.contains(request.actor) && attempt(request)) return true;
     held_up_.insert(request.actor);
     return false;

@@ -7,10 +7,12 @@ namespace worldhold::sim {
 /// Runs requests as transactions, oldest first and each actor's in order, and sees that each is answered exactly once.
 class Requests {
  public:
-  Requests(const Objects& objects, Rules& rules, Answers& answers)
-      : objects_(objects), rules_(rules), answers_(answers) {}
+  Requests(const Objects& objects, Rules& rules, Referee& referee, Answers& answers)
+      : objects_(objects), rules_(rules), referee_(referee), answers_(answers) {}
 
   void add(Request request);
+  /// For the game's handler, if there is a game. A player's own comings and goings keep their place among its requests.
+  void tell_game(Handle actor, Happening happening, bool unordered);
   /// Runs all that wait, and seals the record.
   void run();
 
@@ -20,6 +22,7 @@ class Requests {
 
   const Objects& objects_;
   Rules& rules_;
+  Referee& referee_;
   Answers& answers_;
   std::vector<Request> waiting_;
   HashSet<AvatarId> held_up_;

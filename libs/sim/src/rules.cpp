@@ -1,4 +1,5 @@
 #include "rules.hpp"
+#include "sight.hpp"
 
 namespace worldhold::sim {
 namespace {
@@ -14,25 +15,71 @@ Rules::Answer Rules::perform(const Request& request, Transaction& transaction) {
 
 bool Rules::changes_nothing(const Action& action) {
   const auto* items = std::get_if<ItemAction>(&action);
-  return items != nullptr && (items->verb == ItemVerb::cancel || items->verb == ItemVerb::look);
+  return std::holds_alternative<Happening>(action) ||
+         (items != nullptr && (items->verb == ItemVerb::cancel || items->verb == ItemVerb::look));
 }
 
 bool Rules::is_chest(std::optional<MaterialId> material) const {
   return material && *material < context_.materials.size() && context_.materials[*material].name == chest_name;
 }
 
+void Rules::check_sight(const Request& request, VoxelPos target, Transaction& transaction) {
+  for (const VoxelPos eye : request.eyes) {
+    const std::optional<bool> seen = in_sight(eye, target, transaction.objects().land);
+    if (!seen) transaction.park(Refusal::timed_out);
+    if (seen != false) return;
+  }
+  if (!request.eyes.empty()) transaction.refuse(Refusal::out_of_sight);
+}
+
 Rules::Answer Rules::perform(const Request& request, const SetVoxel& edit, Transaction& transaction) {
   const std::optional<MaterialId> before = transaction.voxel(edit.pos);
-  transaction.set_voxel(edit.pos, edit.material);
-  if (transaction.stopped() || before == edit.material) return Answer::once_saved;
+  check_sight(request, edit.pos, transaction);
+  if (edit.material >= context_.materials.size()) transaction.refuse(Refusal::unknown_material);
+  if (transaction.stopped()) return Answer::now;
+  happening::Edit happened{false, handle_of(request.actor), edit.pos, *before, edit.material};
+  const bool changes = before != edit.material;
+  if (changes) referee_.handle(transaction, happened);
+  transaction.set_voxel(edit.pos, edit.material, Cause::player);
+  if (transaction.stopped() || !changes) return Answer::once_saved;
   if (is_chest(before)) transaction.move_all(edit.pos, request.actor, Cause::building);
-  if (edit.free) return Answer::once_saved;
+  if (!edit.free) pay_for(request, *before, edit.material, transaction);
+  happened.made = true;
+  referee_.handle(transaction, happened);
+  return Answer::once_saved;
+}
+
+void Rules::pay_for(const Request& request, MaterialId before, MaterialId after, Transaction& transaction) {
   const MaterialTable& table = context_.materials;
-  if (edit.material != materials::air)
-    transaction.move(request.actor, {}, item_of(table[edit.material]), Cause::building);
-  if (*before < table.size() && table.traits(*before).solid) {
-    transaction.move({}, request.actor, item_of(table[*before]), Cause::building);
+  if (after != materials::air) transaction.move(request.actor, {}, item_of(table[after]), Cause::building);
+  if (const std::string* drop = referee_.drop_of(before)) {
+    if (!drop->empty()) transaction.move({}, request.actor, {*drop}, Cause::building);
+  } else if (before < table.size() && table.traits(before).solid) {
+    transaction.move({}, request.actor, item_of(table[before]), Cause::building);
   }
+}
+
+Rules::Answer Rules::perform(const Request& request, const Happening& happening, Transaction& transaction) {
+  const Player* player = crowd_.player_of(request.actor);
+  const bool needs_player = !request.unordered && !std::holds_alternative<happening::Left>(happening);
+  if (needs_player && player == nullptr) transaction.refuse(Refusal::timed_out);
+  // Something else may have reached the entity first, and a handler should not have to reckon with that.
+  if (const auto* contact = std::get_if<happening::Contact>(&happening)) {
+    Population& population = transaction.objects().population;
+    const EntityId* id = population.find(contact->entity);
+    if (id == nullptr || population[*id].type != contact->type ||
+        (contact->other != Handle{} && population.find(contact->other) == nullptr)) {
+      return Answer::now;
+    }
+  }
+  if (const auto* line = std::get_if<happening::Chatted>(&happening); line != nullptr && player != nullptr)
+    transaction.effects().chat.push_back({player->name, line->text});
+  referee_.handle(transaction, happening);
+  return transaction.has_lasting_changes() ? Answer::once_saved : Answer::now;
+}
+
+Rules::Answer Rules::perform(const Request&, const Script& script, Transaction& transaction) {
+  referee_.run(transaction, script);
   return Answer::once_saved;
 }
 
@@ -69,6 +116,8 @@ Rules::Answer Rules::perform(const Request& request, const ItemAction& action, T
 void Rules::use_container(const Request& request, const ItemAction& action, Transaction& transaction) {
   if (action.verb != ItemVerb::look && !transaction.claim_key(request.actor, action.key)) return;
   const Party chest = action.container;
+  check_sight(request, action.container, transaction);
+  if (!transaction.may_change({action.container, action.container})) transaction.refuse(Refusal::claimed);
   if (!is_chest(transaction.voxel(action.container))) transaction.refuse(Refusal::no_container);
   if (transaction.stopped() && !transaction.parked()) return;
   const Holder* contents = transaction.holder(chest.id);

@@ -16,7 +16,8 @@ bool same_goods(const std::vector<Item>& a, const std::vector<Item>& b) {
 void Trades::offer(Player& player, const ItemAction& action, Transaction& transaction) {
   const AvatarId me = player.stored.id;
   const Player* partner = crowd_.player_of(action.partner);
-  if (partner == nullptr) return transaction.refuse(Refusal::no_partner);
+  if (partner == nullptr || transaction.objects().population.hides(action.partner, handle_of(me)))
+    return transaction.refuse(Refusal::no_partner);
   if (partner == &player) return transaction.refuse(Refusal::same_party);
   const Side* theirs = find_in(sides_, partner->stored.id);
   if (theirs != nullptr && theirs->partner != me) return transaction.refuse(Refusal::partner_busy);

@@ -1,30 +1,100 @@
 #include "transaction.hpp"
+#include "keepsakes.hpp"
+#include "worldhold/model/lists.hpp"
 
 namespace worldhold::sim {
 
 Transaction::~Transaction() {
-  if (committed_) return;
-  Recorder& recorder = objects_.recorder;
-  for (auto& edits = recorder.edits; edits.size() > first_edit_; edits.pop_back()) {
-    put(*edits.back().chunk, edits.back().edit.index, edits.back().edit.before);
+  Workbench& bench = objects_.bench;
+  if (!committed_) {
+    Recorder& recorder = objects_.recorder;
+    for (auto& edits = recorder.edits; edits.size() > first_edit_; edits.pop_back()) {
+      const auto& [chunk, edit] = edits.back();
+      put(*chunk, edit.index, edit.more + 1U, edit.before);
+    }
+    for (auto& [resident, before] : bench.holders.all()) std::swap(resident->holder, before);
+    for (auto entry = bench.entries.rbegin(); entry != bench.entries.rend(); ++entry)
+      objects_.entries.set(entry->key, std::move(entry->value));
+    Population& population = objects_.population;
+    for (auto& [id, before] : bench.entities.all()) {
+      std::swap(population[id], before);
+      if (is_player(population[id].handle)) population.state(id) = population[id].state;
+    }
+    for (const auto& copy : bench.entities.all()) population.settle(copy.first);
+    recorder.record.items.resize(first_item_byte_);
+    recorder.transfers = first_transfer_;
   }
-  for (auto& [resident, before] : std::span(objects_.undo.copies).first(std::exchange(objects_.undo.in_use, 0))) {
-    std::swap(resident->holder, before);
+  Effects& effects = bench.effects;
+  clear_all(bench.holders, bench.entities, bench.entries, effects.chat, effects.notices, effects.kicks,
+            effects.errands);
+}
+
+bool Transaction::has_lasting_changes() const {
+  const Population& population = objects_.population;
+  const auto is_kept = [&](const std::pair<EntityId, Entity>& copy) {
+    const Entity& now = objects_.population[copy.first];
+    const Entity& either = now.handle != Handle{} ? now : copy.second;
+    return population.kinds()[either.type].persistent &&
+           (now.handle != copy.second.handle || now.steps != copy.second.steps);
+  };
+  const auto entities = objects_.bench.entities.all();
+  return objects_.recorder.edits.size() > first_edit_ || !objects_.bench.holders.all().empty() ||
+         !objects_.bench.entries.empty() || std::any_of(entities.begin(), entities.end(), is_kept);
+}
+
+void Transaction::keep_entities() {
+  Population& population = objects_.population;
+  for (const auto& [id, before] : objects_.bench.entities.all()) {
+    const Entity& now = population[id];
+    const bool is_new = now.handle != before.handle || now.steps != before.steps;
+    if (is_new || now.attachment != before.attachment || now.hidden_from != before.hidden_from)
+      population.redescribe(id);
+    if (is_new && is_player(now.handle)) {
+      Player& player = *objects_.crowd.player_of(id);
+      put_fields(name_fields(population.kind_of(id).type, now.steps), player.stored);
+      player.unsaved = true;
+    }
+    // Where one stands is written behind, but what it is belongs with the items that were paid for it.
+    const Entity& either = now.handle != Handle{} ? now : before;
+    if ((is_new || now.despawn_at != before.despawn_at) && value_of(either.handle) < 0 &&
+        population.kinds()[either.type].persistent) {
+      objects_.entries.set(key_of(either.handle),
+                           now.handle != Handle{} ? keepsake_of(objects_.context, population, id) : "");
+      objects_.recorder.note_change(key_of(either.handle));
+    }
   }
-  recorder.record.items.resize(first_item_byte_);
-  recorder.transfers = first_transfer_;
 }
 
 void Transaction::commit() {
   ensure(!stopped(), "only a transaction that has run to its end commits");
-  for (const auto& copy : std::span(objects_.undo.copies).first(std::exchange(objects_.undo.in_use, 0))) {
-    objects_.recorder.note_change(*copy.first);
+  if (std::exchange(committed_, true)) return;
+  Workbench& bench = objects_.bench;
+  Frame& news = objects_.context.news;
+  for (const auto& [chunk, edit] : std::span(objects_.recorder.edits).subspan(first_edit_))
+    chunk->touched.set(edit.index, true, edit.more + 1U);
+  for (const auto& copy : bench.holders.all()) objects_.recorder.note_change(*copy.first);
+  for (Entry& entry : bench.entries) {
+    if (entry.key.front() == value_of(Shelf::facts))
+      news.facts.push_back({entry.key.substr(1), std::string(objects_.entries.get(entry.key))});
+    objects_.recorder.note_change(std::move(entry.key));
   }
-  committed_ = true;
+  keep_entities();
+  if (effect_count_ == 0) return;
+  move_to_end(news.chat, bench.effects.chat);
+  move_to_end(news.notices, bench.effects.notices);
+  move_to_end(objects_.due.kicks, bench.effects.kicks);
+  move_to_end(objects_.due.errands, bench.effects.errands);
 }
 
-void Transaction::refuse(Refusal why) {
-  if (!stopped()) refusal_ = why;
+void Transaction::refuse(Refusal why, std::string reason) {
+  if (stopped()) return;
+  refusal_ = why;
+  reason_ = std::move(reason);
+}
+
+void Transaction::blame(std::string what) {
+  refuse(Refusal::rules_failed);
+  if (refusal_ == Refusal::rules_failed) reason_ = std::move(what);
 }
 
 void Transaction::park(Refusal at_deadline) {
@@ -32,43 +102,32 @@ void Transaction::park(Refusal at_deadline) {
   refuse(at_deadline);
 }
 
-ResidentChunk* Transaction::chunk_at(VoxelPos pos) {
-  if (!in_world(pos)) {
-    refuse(Refusal::outside_world);
-  } else if (objects_.land.being_replaced(chunk_of(pos))) {
-    park(Refusal::being_replaced);
-  } else if (ResidentChunk* chunk = objects_.land.editable(chunk_of(pos)); chunk == nullptr) {
-    park(Refusal::timed_out);
-  } else if (chunk->damaged) {
-    refuse(Refusal::damaged_chunk);
-  } else if (!stopped()) {
-    return chunk;
+void Transaction::count_effect() {
+  work += 20;
+  if (++effect_count_ > transaction_effects_max) refuse(Refusal::too_large);
+}
+
+void Transaction::set_entry(const std::string& key, std::string value) {
+  if (stopped() || objects_.entries.get(key) == value) return;
+  count_effect();
+  if (!value.empty() && objects_.entries.bytes() > entries_bytes_max)
+    return refuse(Refusal::rules_failed, "the game's lasting state has reached its limit of 512 MB");
+  objects_.bench.entries.push_back({key, objects_.entries.set(key, std::move(value))});
+}
+
+Entity& Transaction::change(EntityId id) {
+  Population& population = objects_.population;
+  if (std::exchange(population.tracking(id).copied_in, objects_.bench.serial) != objects_.bench.serial) {
+    count_effect();
+    Entity& copy = objects_.bench.entities.add(id) = population[id];
+    if (is_player(copy.handle)) copy.state = population.state(id);
   }
-  return nullptr;
+  return population[id];
 }
 
-std::optional<MaterialId> Transaction::voxel(VoxelPos pos) {
-  const ResidentChunk* chunk = chunk_at(pos);
-  return chunk == nullptr ? std::nullopt : std::optional(chunk->voxels->get(index_in_chunk(pos)));
-}
-
-void Transaction::put(ResidentChunk& chunk, VoxelIndex index, MaterialId material) const {
-  chunk.voxels->set(index, material);
-  chunk.collision.set(index, objects_.context.materials.traits(material));
-}
-
-void Transaction::set_voxel(VoxelPos pos, MaterialId material) {
-  auto& edits = objects_.recorder.edits;
-  if (material >= objects_.context.materials.size()) return refuse(Refusal::unknown_material);
-  if (edits.size() - first_edit_ == transaction_edits_max) return refuse(Refusal::too_large);
-  ResidentChunk* chunk = chunk_at(pos);
-  if (chunk == nullptr) return;
-  const VoxelIndex index = index_in_chunk(pos);
-  edits.push_back({chunk,
-                   chunk_of(pos),
-                   static_cast<std::uint32_t>(edits.size()),
-                   {index, chunk->voxels->get(index), material, Cause::player, actor_}});
-  put(*chunk, index, material);
+Effects& Transaction::effects() {
+  count_effect();
+  return objects_.bench.effects;
 }
 
 }  // namespace worldhold::sim

@@ -1,16 +1,50 @@
 #pragma once
 
+#include "claims.hpp"
+#include "ores.hpp"
+#include "population.hpp"
 #include "recorder.hpp"
 
 namespace worldhold::sim {
 
-inline constexpr std::size_t transaction_edits_max = 65'536;
-inline constexpr std::uint32_t transaction_transfers_max = 1024;
+/// Runs of like voxels.
+inline constexpr std::size_t transaction_edits_max = 262'144;
+inline constexpr std::int64_t fill_chunks_max = 1024;
+/// Changes to entries, entities changed, and messages.
+inline constexpr std::size_t transaction_effects_max = 16'384;
 
-/// Holders as they were before the running transaction. The copies keep their memory from one to the next.
-struct HolderUndo {
-  std::vector<std::pair<ResidentHolder*, Holder>> copies;
-  std::size_t in_use = 0;
+/// Objects as they were before the running transaction. The copies keep their memory from one to the next.
+template <class Key, class Object>
+class Copies {
+ public:
+  Object& add(Key key) {
+    if (in_use_ == copies_.size()) copies_.emplace_back();
+    copies_[in_use_].first = key;
+    return copies_[in_use_++].second;
+  }
+  std::span<std::pair<Key, Object>> all() { return std::span(copies_).first(in_use_); }
+  void clear() { in_use_ = 0; }
+
+ private:
+  std::vector<std::pair<Key, Object>> copies_;
+  std::size_t in_use_ = 0;
+};
+
+/// What a transaction does that cannot be undone, and that therefore waits for its end.
+struct Effects {
+  std::vector<Said> chat;
+  std::vector<Notice> notices;
+  std::vector<Ended> kicks;
+  std::vector<Errand> errands;
+};
+
+/// The running transaction's memory.
+struct Workbench {
+  std::uint64_t serial = 0;
+  Copies<ResidentHolder*, Holder> holders;
+  Copies<EntityId, Entity> entities;
+  std::vector<Entry> entries;
+  Effects effects;
 };
 
 /// What transactions work on.
@@ -18,8 +52,16 @@ struct Objects {
   Context& context;
   Land& land;
   Vault& vault;
+  Crowd& crowd;
+  Population& population;
+  const Trails& trails;
+  Entries& entries;
+  Claims& claims;
+  const Ores& ores;
   Recorder& recorder;
-  HolderUndo& undo;
+  Workbench& bench;
+  /// Committed kicks and errands, for the simulation to see to.
+  Effects& due;
 };
 
 /// The only way to change the world. Its changes are real at once, and are undone whole unless it commits.
@@ -31,7 +73,9 @@ class Transaction {
         actor_(actor),
         first_edit_(objects.recorder.edits.size()),
         first_item_byte_(objects.recorder.record.items.size()),
-        first_transfer_(objects.recorder.transfers) {}
+        first_transfer_(objects.recorder.transfers) {
+    ++objects.bench.serial;
+  }
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
@@ -39,7 +83,18 @@ class Transaction {
   // Those that return something return nothing once the transaction has stopped.
 
   std::optional<MaterialId> voxel(VoxelPos pos);
-  void set_voxel(VoxelPos pos, MaterialId material);
+  /// These two refuse within a claim that the actor has no share in, and lay bare any ore beside what they open.
+  void set_voxel(VoxelPos pos, MaterialId material, Cause cause);
+  void fill(const VoxelBox& box, MaterialId material, Cause cause);
+  bool may_change(const VoxelBox& box) const;
+  /// Null once it has stopped.
+  ResidentChunk* chunk_at(VoxelPos pos);
+
+  void set_entry(const std::string& key, std::string value);
+  /// Call Population::settle after changing it.
+  Entity& change(EntityId id);
+  /// Counts one more effect.
+  Effects& effects();
 
   const Holder* holder(HolderId id);
   /// From `outside` it mints, and an item with data is then unique. To `outside` it burns.
@@ -52,7 +107,18 @@ class Transaction {
   bool claim_stock(AvatarId avatar);
   void keep(const Receipt& receipt);
 
-  void refuse(Refusal why);
+  void refuse(Refusal why, std::string reason = {});
+  /// Refuses it for a fault in the rules, or rewords that.
+  void blame(std::string what);
+  /// It needs something that has been sent for.
+  void park(Refusal at_deadline);
+  /// The game's own words, or the fault in its rules.
+  const std::string& reason() const { return reason_; }
+  /// Whether it has changed anything that has to be saved.
+  bool has_lasting_changes() const;
+  const Objects& objects() const { return objects_; }
+  AvatarId actor() const { return actor_; }
+  std::uint64_t work = 0;
   bool stopped() const { return refusal_ != Refusal::none; }
   /// It needs something that has been sent for, and is worth running again. refusal() is then what to say at its
   /// deadline.
@@ -61,11 +127,16 @@ class Transaction {
   void commit();
 
  private:
-  ResidentChunk* chunk_at(VoxelPos pos);
   ResidentHolder* resident(HolderId id);
   Holder* change(Party party);
-  void park(Refusal at_deadline);
-  void put(ResidentChunk& chunk, VoxelIndex index, MaterialId material) const;
+  void put(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material) const;
+  void record(ResidentChunk& chunk, const RecordedEdit& edit);
+  void fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material, Cause cause);
+  void drop_data(ResidentChunk& chunk, const VoxelBox& box);
+  void lay_bare(const VoxelBox& opened);
+  void uncover(VoxelPos pos, const VoxelBox& opened);
+  void count_effect();
+  void keep_entities();
 
   const Objects& objects_;
   const AvatarId actor_;
@@ -73,6 +144,9 @@ class Transaction {
   const std::uint32_t first_transfer_;
   Refusal refusal_ = Refusal::none;
   bool parked_ = false, committed_ = false;
+  std::string reason_;
+  std::size_t effect_count_ = 0;
+  ResidentChunk* last_chunk_ = nullptr;
 };
 
 }  // namespace worldhold::sim

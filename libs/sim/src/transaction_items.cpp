@@ -17,13 +17,10 @@ const Holder* Transaction::holder(HolderId id) {
 Holder* Transaction::change(Party party) {
   ResidentHolder* found = party.id == outside ? nullptr : resident(party.id);
   if (found == nullptr) return nullptr;
-  HolderUndo& undo = objects_.undo;
-  const auto copies = std::span(undo.copies).first(undo.in_use);
-  if (std::none_of(copies.begin(), copies.end(), [&](const auto& copy) { return copy.first == found; })) {
-    if (undo.in_use == undo.copies.size()) undo.copies.emplace_back();
-    undo.copies[undo.in_use].first = found;
-    undo.copies[undo.in_use++].second = found->holder;
-  }
+  const auto copies = objects_.bench.holders.all();
+  if (std::none_of(copies.begin(), copies.end(), [&](const auto& copy) { return copy.first == found; }))
+    objects_.bench.holders.add(found) = found->holder;
+  if (party.place && !may_change({*party.place, *party.place})) refuse(Refusal::claimed);
   Holder& holder = found->holder;
   if (party.place && holder.place.value_or(*party.place) != *party.place) refuse(Refusal::no_container);
   if (party.place) holder.place = party.place;

@@ -74,7 +74,7 @@ TEST(Movement, AnInputWaitsForItsChunk) {
     rig.steer(1, run_ahead);
     rig.tick();
   }
-  const AvatarState held = rig.state(1);
+  const EntityState held = rig.state(1);
   EXPECT_LT(held.input_sequence, 150U);
   rig.loading = true;
   rig.tick(10);
@@ -106,7 +106,7 @@ TEST(Joining, ANewcomerStartsInTheOpenAndComesBackWhereItLeft) {
   EXPECT_EQ(rig.state(1).body.feet, standing_in(wanted + VoxelPos{0, 6, 0}));
   rig.steer(1, {.forward = 127, .look = {123, -45}});
   rig.tick(60);
-  const AvatarState left = rig.state(1);
+  const EntityState left = rig.state(1);
   rig.commands.leaves.push_back(SessionId{1});
   rig.tick();
   EXPECT_EQ(rig.frame.removed, std::vector{left.entity});
@@ -131,18 +131,32 @@ TEST(Joining, ASecondSessionTakesOverAndTheFirstIsIgnored) {
   EXPECT_TRUE(rig.outcomes.empty());
 }
 
-TEST(Joining, IsRefusedWhenFullTooFarOutOrFenced) {
+TEST(Joining, WaitsWhenFullAndIsRefusedTooFarOutOrFenced) {
   Rig rig({.players_max = 1});
   rig.join(1, 0, {1501, 0});
   rig.join(2);
   rig.join(3);
+  EXPECT_EQ(rig.simulation.stats().queued, 1);
   rig.inbox.progress.fenced = true;
   rig.tick();
   ASSERT_EQ(rig.ended.size(), 3U);
   EXPECT_THAT(rig.ended[0].reason, HasSubstr("1500 m"));
-  EXPECT_THAT(rig.ended[1].reason, HasSubstr("full"));
+  EXPECT_THAT(rig.ended[1].reason, HasSubstr("another server"));
   EXPECT_THAT(rig.ended[2].reason, HasSubstr("another server"));
   EXPECT_TRUE(rig.frame.avatars.empty());
+}
+
+TEST(Joining, WaitsWhileTheEdgesAreCrowdedUnlessItTakesOver) {
+  Rig rig;
+  rig.join(1);
+  rig.commands.crowded = true;
+  rig.join(2);
+  rig.join(3, 1);
+  EXPECT_FALSE(rig.entities.contains(2));
+  EXPECT_TRUE(rig.entities.contains(3));
+  rig.commands.crowded = false;
+  rig.tick(10);
+  EXPECT_TRUE(rig.entities.contains(2));
 }
 
 TEST(Joining, EntityIdsComeBackInOrderAfterAMinute) {

@@ -1,5 +1,4 @@
 #include "rig.hpp"
-#include "transaction.hpp"
 
 namespace worldhold {
 namespace {
@@ -130,26 +129,27 @@ TEST_F(Edits, APublicationWithTooManyMaterialsAddsNone) {
   EXPECT_TRUE(rig.simulation.publish(1, Cause::import, {}, names));
 }
 
-TEST(Transaction, ThatParksIsUndoneWhole) {
-  sim::Context context{};
-  sim::Land land(context);
-  sim::Recorder recorder(context);
-  sim::Vault vault(context);
-  sim::HolderUndo undo;
-  const sim::Objects objects{context, land, vault, recorder, undo};
-  land.editable({});
-  LoadedChunk air{context.outbox.chunks.at(0), false, {}, {}, std::make_unique<Chunk>(materials::air)};
-  land.receive(air);
-  {
-    sim::Transaction transaction(objects, AvatarId{1});
-    transaction.set_voxel({1, 1, 1}, materials::stone);
-    EXPECT_EQ(transaction.voxel({1, 1, 1}), materials::stone);
-    transaction.set_voxel({100, 1, 1}, materials::stone);
-    EXPECT_TRUE(transaction.parked());
+TEST(Trust, NoEditGoesThroughAWall) {
+  Rig rig;
+  const VoxelPos behind = rig.spawn + VoxelPos{4, 1, 0}, window = rig.spawn + VoxelPos{2, 1, 0};
+  VoxelBox{window - VoxelPos{0, 1, 3}, window + VoxelPos{0, 3, 3}}.for_each(
+      [&](VoxelPos pos) { rig.stored_voxels[pos] = materials::glass; });
+  rig.join(1);
+  for (const VoxelPos pos : {behind, rig.spawn - VoxelPos{0, 3, 0}, window, behind})
+    rig.edit(1, pos, pos == window ? materials::air : materials::brick);
+  rig.tick(5);
+  EXPECT_THAT(rig.refusals(), ElementsAre(Refusal::out_of_sight, Refusal::out_of_sight, Refusal::none, Refusal::none));
+}
+
+TEST(Trust, AskingToFlyWhereNobodyMayGainsNoHeight) {
+  Rig rig;
+  rig.join(1);
+  for (int tick = 0; tick < 100; ++tick) {
+    for (int flood = 0; flood < 50; ++flood) rig.steer(1, {.buttons = 0xff});
+    rig.steer(1, {.buttons = buttons::fly | buttons::jump});
+    rig.tick();
+    ASSERT_LT(rig.state(1).body.feet.y, (rig.spawn.y + 2) * units_per_metre);
   }
-  EXPECT_TRUE(recorder.empty());
-  EXPECT_EQ(land.editable({})->voxels->get(index_in_chunk({1, 1, 1})), materials::air);
-  EXPECT_FALSE(land.collision({})->solid.get(index_in_chunk({1, 1, 1})));
 }
 
 }  // namespace

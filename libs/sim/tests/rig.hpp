@@ -44,8 +44,8 @@ class Rig {
   void use(std::uint64_t session, ItemAction action) {
     commands.items.push_back({SessionId{session}, ++request, std::move(action)});
   }
-  const AvatarState& state(std::uint64_t session) const {
-    for (const AvatarState& avatar : frame.avatars) {
+  const EntityState& state(std::uint64_t session) const {
+    for (const EntityState& avatar : frame.avatars) {
       if (avatar.entity == entities.at(session)) return avatar;
     }
     throw std::runtime_error("not in the frame");

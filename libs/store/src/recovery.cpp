@@ -43,7 +43,7 @@ class Recovery {
       return fail(Errc::corrupt, (folder_.path() / manifest_file).string() + " is missing" + repair_advice);
     if (!options_.create) return fail(Errc::not_found, "there is no store in " + folder_.path().string());
 
-    const Manifest empty{.checkpoint = {.log_end = {1, 0}}, .segments = {{{Role::log, 1, 1}, log_stamp(1)}}};
+    Manifest empty{.checkpoint = {.log_end = {1, 0}}, .segments = {{{Role::log, 1, 1}, log_stamp(1)}}};
     folder_.remove(manifest_draft_file);
     save_manifest(folder_, empty);
     return folder_.status().map([&] { return empty; });

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <memory>
+#include "worldhold/base/bits.hpp"
 
 namespace worldhold {
 namespace {
@@ -62,6 +63,7 @@ void Chunk::put(VoxelIndex index, std::uint64_t entry) {
 void Chunk::set(VoxelIndex index, MaterialId material) {
   if (bits_ == 16) return put(index, material);
   const std::size_t entry = std::find(palette_.begin(), palette_.end(), material) - palette_.begin();
+  if (entry >> bits_ != 0 && bits_ < 4) widen();
   if (entry >> bits_ != 0) {
     // Packing anew also sheds the entries that are no longer in use.
     const auto voxels = std::make_unique<DenseChunk>();
@@ -72,6 +74,50 @@ void Chunk::set(VoxelIndex index, MaterialId material) {
   }
   if (entry == palette_.size()) palette_.push_back(material);
   if (bits_ != 0) put(index, entry);
+}
+
+void Chunk::widen() {
+  std::vector<std::uint64_t> wider(chunk_volume / 64 * std::max(2 * bits_, 1U));
+  for (std::size_t i = 0; i < 2 * words_.size(); ++i) {
+    std::uint64_t spread = words_[i / 2] >> i % 2 * 32 & UINT32_MAX;
+    for (std::uint32_t shift = 16; shift >= bits_; shift /= 2) {
+      spread = (spread | spread << shift) & UINT64_MAX / ((std::uint64_t{1} << shift) + 1);
+    }
+    wider[i] = spread;
+  }
+  words_ = std::move(wider);
+  bits_ = std::max(2 * bits_, 1U);
+}
+
+std::uint64_t Chunk::repeated(VoxelIndex index) const {
+  const std::uint32_t bit = std::uint32_t{index} * bits_;
+  const std::uint64_t mask = (1U << bits_) - 1;
+  return (words_[bit / 64] >> bit % 64 & mask) * (UINT64_MAX / mask);
+}
+
+void Chunk::fill(VoxelIndex first, std::uint32_t count, MaterialId material) {
+  if (count == chunk_volume) {
+    *this = Chunk(material);
+    return;
+  }
+  set(first, material);
+  if (bits_ == 0 || count == 1) return;
+  const std::uint64_t pattern = repeated(first);
+  for_each_word<std::uint64_t>(first * bits_, count * bits_, [&](std::uint32_t word, std::uint64_t mask) {
+    words_[word] ^= (words_[word] ^ pattern) & mask;
+  });
+}
+
+std::uint32_t Chunk::run_at(VoxelIndex first, std::uint32_t count) const {
+  if (bits_ == 0) return count;
+  const std::uint64_t pattern = repeated(first);
+  const std::uint32_t start = first * bits_, end = start + count * bits_;
+  for (std::uint32_t bit = start; bit < end; bit += 64 - bit % 64) {
+    if (const std::uint64_t differs = (words_[bit / 64] ^ pattern) >> bit % 64; differs != 0) {
+      return std::min(count, (bit + std::countr_zero(differs) - start) >> std::countr_zero(bits_));
+    }
+  }
+  return count;
 }
 
 void Chunk::unpack(DenseChunk& out) const {

@@ -54,6 +54,14 @@ std::string_view describe(Refusal refusal) {
       return "that request's key is too old to tell whether it was used";
     case Refusal::unreadable_items:
       return "the server cannot read those items just now";
+    case Refusal::by_rules:
+      return "the game does not allow that";
+    case Refusal::rules_failed:
+      return "the game's rules have failed, and nothing was changed";
+    case Refusal::claimed:
+      return "that land belongs to someone else";
+    case Refusal::out_of_sight:
+      return "that is out of sight";
   }
   return "refused for a reason that this client does not know";
 }

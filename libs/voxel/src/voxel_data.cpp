@@ -83,7 +83,9 @@ Result<Buffer> merge_voxel_data(Bytes chunk_data, const DenseChunk& patch_voxels
 Result<Buffer> drop_voxel_data(Bytes chunk_data, std::span<const VoxelEdit> edits) {
   if (chunk_data.empty()) return Buffer{};
   std::bitset<chunk_volume> edited;
-  for (const VoxelEdit& edit : edits) edited[edit.index] = true;
+  for (const VoxelEdit& edit : edits) {
+    for (std::uint32_t i = 0; i < edit.count(); ++i) edited[edit.index + i] = true;
+  }
   return replace_data(chunk_data, [&](VoxelIndex index) -> bool { return edited[index]; }, {});
 }
 

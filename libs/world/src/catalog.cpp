@@ -8,7 +8,8 @@ namespace {
 constexpr std::string_view catalog_schema[] = {
     "CREATE TABLE world (terrain TEXT NOT NULL);"
     // A name is the first `shared` bytes of the one before it, and then `rest`: imports bring thousands of like ones.
-    "CREATE TABLE materials (id {id}, shared BIGINT NOT NULL, rest TEXT NOT NULL, traits BIGINT NOT NULL)",
+    "CREATE TABLE materials (id {id}, shared BIGINT NOT NULL, rest TEXT NOT NULL, traits BIGINT NOT NULL);"
+    "CREATE TABLE entries (name {blob} PRIMARY KEY, value {blob} NOT NULL)",
 };
 
 std::string terrain_line(const TerrainSettings& terrain) {
@@ -44,7 +45,7 @@ Result<void> insert_materials(sql::Connection& db, std::size_t first, std::span<
 
 Result<void> Catalog::create(const TerrainSettings& terrain, std::span<const Material> materials) {
   const auto fill = [&](sql::Connection& db) {
-    return db.script("DELETE FROM world; DELETE FROM materials")
+    return db.script("DELETE FROM world; DELETE FROM materials; DELETE FROM entries")
         .and_then([&] { return db.run("INSERT INTO world VALUES ($1)", {terrain_line(terrain)}); })
         .and_then([&] { return insert_materials(db, 0, materials); });
   };
@@ -97,6 +98,30 @@ Result<void> Catalog::restyle(std::span<const std::pair<MaterialId, MaterialTrai
   for (const auto& [id, traits] : changes) rows.add({id, pack_traits(traits)});
   return home_->write(
       [&](sql::Connection& db) { return db.run_bulk("UPDATE materials SET traits = @2 {from} WHERE id = @1", rows); });
+}
+
+Result<std::vector<Entry>> Catalog::entries() {
+  std::vector<Entry> entries;
+  const auto read = [&](sql::Connection& db) {
+    return db.run("SELECT name, value FROM entries", {}, [&](const sql::Row& row) {
+      if (!row.text(0).empty()) entries.push_back({std::string(row.text(0)), std::string(row.text(1))});
+    });
+  };
+  return home_->use(read).map([&] { return std::move(entries); });
+}
+
+Result<void> Catalog::put_entries(const std::map<std::string, std::string>& changes) {
+  if (changes.empty()) return {};
+  return home_->write([&](sql::Connection& db) {
+    sql::BulkWriter kept(db, sql::Rows({sql::Type::blob, sql::Type::blob}),
+                         "INSERT INTO entries {rows} ON CONFLICT (name) DO UPDATE SET value = excluded.value");
+    sql::BulkWriter erased(db, sql::Rows({sql::Type::blob}), "DELETE FROM entries WHERE name IN ({rows})");
+    for (const auto& [key, value] : changes) {
+      if (value.empty()) erased.add({bytes_of(key)});
+      if (!value.empty()) kept.add({bytes_of(key), bytes_of(value)});
+    }
+    return kept.finish().and_then([&] { return erased.finish(); });
+  });
 }
 
 }  // namespace worldhold::world

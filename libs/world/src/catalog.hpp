@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
+#include "worldhold/model/record.hpp"
 #include "worldhold/sql/database.hpp"
 #include "worldhold/terrain/generator.hpp"
 
 namespace worldhold::world {
 
-/// What the home database knows of the world itself: its terrain and its materials. Any thread.
+/// What the home database knows of the world itself: its terrain, its materials and its game's entries. Any thread.
 class Catalog {
  public:
   explicit Catalog(std::shared_ptr<sql::Database> home) : home_(std::move(home)) {}
@@ -19,6 +21,10 @@ class Catalog {
   /// Gives them the ids from `first` on. Harmless to repeat.
   [[nodiscard]] Result<void> add_materials(MaterialId first, std::span<const Material> materials);
   [[nodiscard]] Result<void> restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes);
+
+  [[nodiscard]] Result<std::vector<Entry>> entries();
+  /// An empty value erases. Harmless to repeat.
+  [[nodiscard]] Result<void> put_entries(const std::map<std::string, std::string>& changes);
 
  private:
   std::shared_ptr<sql::Database> home_;

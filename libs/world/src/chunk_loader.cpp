@@ -1,4 +1,5 @@
 #include "chunk_loader.hpp"
+#include "worldhold/voxel/codec.hpp"
 
 namespace worldhold::world {
 
@@ -29,11 +30,13 @@ Result<void> ChunkLoader::make(LoadedChunk& chunk) {
   if (const std::optional<MaterialId> only = overlays_.plainly_uniform(request.pos, *stored)) {
     chunk.collision = CollisionChunk(materials_.traits(*only));
     if (request.with_voxels) chunk.voxels = std::make_unique<Chunk>(*only);
+    chunk.touched = VoxelMask(*stored && uniform_material((*stored)->voxels) != as_generated);
     return {};
   }
   return overlays_.visible(request.pos, *stored).map([&](const DenseChunk* voxels) {
     chunk.collision = CollisionChunk(*voxels, materials_);
     if (request.with_voxels) chunk.voxels = std::make_unique<Chunk>(*voxels);
+    if (request.with_voxels && *stored) chunk.touched = overlays_.last_touched();
   });
 }
 

@@ -42,8 +42,9 @@ Result<void> ChunkProjection::absorb(const Record& record) {
     Unwritten& unwritten = unwritten_[chunk.pos];
     unwritten.version = chunk.version;
     for (const auto end = edit + chunk.edit_count; edit != end; ++edit)
-      unwritten.edits.push_back({edit->index, edit->after});
+      unwritten.edits.push_back({edit->index, edit->after, edit->more});
   }
+  for (const Entry& entry : record.entries) unwritten_entries_[entry.key] = entry.value;
   absorbed_ = record.position;
   return {};
 }
@@ -79,6 +80,9 @@ Result<void> ChunkProjection::change(ChunkWriter& writer, ChunkPos pos, const Ch
 
 Result<void> ChunkProjection::write_edits() {
   if (absorbed_ == position_) return {};
+  // Likewise before the mark. A replay sets them again, and ends at the same values.
+  if (auto kept = catalog_.put_entries(unwritten_entries_); !kept) return kept;
+  unwritten_entries_.clear();
   const auto fill = [&](ChunkWriter& writer) -> Result<void> {
     for (const auto& entry : unwritten_) {
       const Unwritten& unwritten = entry.second;

@@ -8,7 +8,8 @@
 
 namespace worldhold::world {
 
-/// Brings committed records into the chunk store, and their materials into the catalog. Any thread may call it.
+/// Brings committed records into the chunk store, and their materials and entries into the catalog. Any thread may call
+/// it.
 class ChunkProjection {
  public:
   ChunkProjection(store::Store& store, Catalog& catalog, Stages& stages, const Generator& generator,
@@ -56,6 +57,7 @@ class ChunkProjection {
   JournalPosition absorbed_;
   std::size_t absorbed_bytes_ = 0;
   HashMap<ChunkPos, Unwritten> unwritten_;
+  std::map<std::string, std::string> unwritten_entries_;
   bool store_failed_ = false;
   Overlays overlays_;
   Buffer record_;

@@ -27,7 +27,7 @@ class Environment {
 
  private:
   const OpenOptions options_;
-  std::atomic<std::int64_t> manual_time_ms_ = 1'700'000'000'000;
+  std::atomic<std::int64_t> manual_time_ms_ = options_.manual_time_ms;
   std::atomic<std::uint64_t> draws_ = 0;
 };
 

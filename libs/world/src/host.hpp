@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scribe.hpp"
 #include "storage.hpp"
 #include "worldhold/sim/simulation.hpp"
 
@@ -8,8 +9,9 @@ namespace worldhold::world {
 /// Lets the tick and the admin API take turns at the simulation. No turn does I/O.
 class Host {
  public:
-  Host(Storage& storage, const SimulationOptions& options, const Generator& generator)
-      : storage_(storage), simulation_(options, generator, storage.materials_at_opening()) {}
+  Host(Storage& storage, Scribe& scribe, const SimulationOptions& options, const Generator& generator,
+       const std::vector<Entry>& entries)
+      : storage_(storage), scribe_(scribe), simulation_(options, generator, storage.materials_at_opening(), entries) {}
 
   /// Delivers the simulation's mail, gives it to `use`, and sends its mail off.
   template <class Use>
@@ -29,11 +31,15 @@ class Host {
 
  private:
   struct Dispatch {
-    ~Dispatch() { host.storage_.dispatch(host.simulation_.outbox()); }
+    ~Dispatch() {
+      host.storage_.dispatch(host.simulation_.outbox());
+      host.scribe_.take(host.simulation_.outbox());
+    }
     Host& host;
   };
 
   Storage& storage_;
+  Scribe& scribe_;
   mutable std::mutex mutex_;
   Simulation simulation_;
   Inbox inbox_;

@@ -26,6 +26,13 @@ Result<const DenseChunk*> Overlays::visible(ChunkPos pos, const std::optional<Ch
   });
 }
 
+VoxelMask Overlays::last_touched() const {
+  VoxelMask::Rows rows{};
+  for (int index = 0; index < chunk_volume; ++index)
+    rows[index / chunk_side] |= std::uint32_t{(*overlay_)[index] != as_generated} << index % chunk_side;
+  return VoxelMask(rows);
+}
+
 std::optional<MaterialId> Overlays::plainly_uniform(ChunkPos pos, const std::optional<ChunkRecord>& stored) const {
   const std::optional<MaterialId> material = stored ? uniform_material(stored->voxels) : as_generated;
   return material == as_generated ? generator_.uniform(pos) : material;
@@ -34,7 +41,7 @@ std::optional<MaterialId> Overlays::plainly_uniform(ChunkPos pos, const std::opt
 Result<void> Overlays::edit(const std::optional<ChunkRecord>& stored, std::span<const VoxelEdit> edits,
                             ChunkVersion version, Buffer& out) {
   if (const auto decoded = touched(stored); !decoded) return fail(decoded.error());
-  for (const VoxelEdit& edit : edits) (*overlay_)[edit.index] = edit.material;
+  for (const VoxelEdit& edit : edits) std::fill_n(&(*overlay_)[edit.index], edit.count(), edit.material);
   voxels_.clear();
   encode_voxels(*overlay_, voxels_);
   return drop_voxel_data(stored ? stored->data : Bytes(), edits).map([&](const Buffer& data) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "patches.hpp"
+#include "worldhold/motion/collision.hpp"
 #include "worldhold/terrain/generator.hpp"
 
 namespace worldhold::world {
@@ -19,6 +20,8 @@ class Overlays {
   [[nodiscard]] Result<const DenseChunk*> touched(const std::optional<ChunkRecord>& stored);
   /// What a player sees.
   [[nodiscard]] Result<const DenseChunk*> visible(ChunkPos pos, const std::optional<ChunkRecord>& stored);
+  /// Which voxels of the last chunk that either of those has decoded are not as generated.
+  VoxelMask last_touched() const;
   /// The only material that a player sees, where that is plain without decoding or generating.
   std::optional<MaterialId> plainly_uniform(ChunkPos pos, const std::optional<ChunkRecord>& stored) const;
 

@@ -20,6 +20,12 @@ Result<void> copy_to_postgres(const Folder& folder, const Settings& settings) {
   return players::Shards::create(**target, local->world_id)
       .and_then([&] { return Journal::create(**target, local->journal->committed(), local->journal->epoch()); })
       .and_then([&] { return Catalog(*target).create(settings.terrain, (*storage)->materials_at_opening().all()); })
+      .and_then([&] { return local->catalog.entries(); })
+      .and_then([&](const std::vector<Entry>& entries) {
+        std::map<std::string, std::string> all;
+        for (const Entry& entry : entries) all[entry.key] = entry.value;
+        return Catalog(*target).put_entries(all);
+      })
       .and_then([&] { return local->shards->copy_to(**target); });
 }
 

@@ -147,6 +147,7 @@ constexpr Route routes[] = {
     {"GET", "/admin/items", get_items},
     {"POST", "/admin/items/transfer", post_transfer},
     {"GET", "/admin/audit", get_audit},
+    {"GET", "/admin/rules/costs", get_rule_costs},
     {"GET", "/admin/shards", get_shards},
     {"POST", "/admin/shards/servers", post_shard_server},
     {"POST", "/admin/shards/move", post_shard_move},
@@ -181,7 +182,10 @@ WorldStatus status_of(const Services& world) {
                      stats.requests_saved,
                      stats.requests_refused,
                      stats.resident_holders,
-                     progress.players_stored};
+                     progress.players_stored,
+                     stats.queued,
+                     stats.entities,
+                     stats.paths};
   if (status.refusing != Refusal::none && status.problem.empty()) status.problem = describe(status.refusing);
   return status;
 }

@@ -51,6 +51,7 @@ Reply post_avatar(const Services& world, const AdminRequest& request);
 Reply get_items(const Services& world, const AdminRequest& request);
 Reply post_transfer(const Services& world, const AdminRequest& request);
 Reply get_audit(const Services& world, const AdminRequest& request);
+Reply get_rule_costs(const Services& world, const AdminRequest& request);
 
 /// Brings the player database up to this moment.
 [[nodiscard]] Result<void> catch_up_players(const Services& world);

@@ -147,14 +147,21 @@ std::vector<Setting> settings_of(Settings& s) {
       text("jwt_algorithm", s.jwt.algorithm, ""),
       text("jwt_audience", s.jwt.audience, ""),
       text("jwt_issuer", s.jwt.issuer, ""),
-      whole("players_max", s.players_max, 1, 500'000, "Players online at once."),
+      whole("players_max", s.players_max, 1, 500'000, "Players online at once. More wait in a queue."),
       whole("entity_view_metres", s.entity_view_metres, 16, 512, "How far a player sees other players."),
       whole("terrain_view_metres", s.terrain_view_metres, 32, 1024, "How far a player is sent edits."),
       whole("client_bytes_per_second", s.client_bytes_per_second, 4'000, 1'000'000,
             "What each client is sent of other players. With less, distant ones are updated less often."),
+      whole("datagram_bytes", s.datagram_bytes, 576, 1225,
+            "The largest UDP payload after the handshake, for paths that carry less."),
+      whole("visible_max", s.visible_max, 32, 1'000'000,
+            "Entities that one client sees at most. The nearest and most important are kept."),
+      whole("edge_threads", s.edge_threads, 0, 256,
+            "Threads that serve clients. 0: one for every two cores, up to 16."),
       whole("ticks_per_second", s.motion.ticks_per_second, 10, 60, "Steps of the simulation."),
       yes_or_no("flight", s.motion.flight, "Whether players may fly."),
       whole("reach_metres", s.limits.reach_metres, 1, 1024, "How far from the eye a player may edit."),
+      yes_or_no("line_of_sight", s.limits.line_of_sight, "False: players may edit, and open chests, through walls."),
       whole("edits_per_second", s.limits.edits_per_second, 1, 10'000'000,
             "How fast one player may edit, or use items, and how much at once."),
       whole("edit_burst", s.limits.edit_burst, 1, 10'000'000, ""),
@@ -165,6 +172,7 @@ std::vector<Setting> settings_of(Settings& s) {
                 "False: placing a voxel takes an item of its kind, and digging gives one."),
       stock("starting_items", s.starting_items,
             "What each new avatar is given. Text in place of an amount makes a unique item with that data."),
+      texts("http_origins", s.http_origins, R"(What the game's rules may call, such as ["https://shop.example.com"].)"),
       text("assets_url", s.assets_url,
            "Where clients get assets from, and the public key that `assets publish` printed. Empty: the server\n"
            "# publishes and serves the folder assets/."),
@@ -185,6 +193,10 @@ Result<void> check_settings_format(const toml::table& table) {
 }
 
 }  // namespace
+
+Settings settings_for_game(const TerrainSettings& terrain) {
+  return {.terrain = terrain, .motion = {.flight = false}, .free_building = false, .starting_items = {}};
+}
 
 Result<Settings> parse_settings(std::string_view toml) try {
   const toml::table table = toml::parse(toml);

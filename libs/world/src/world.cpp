@@ -3,6 +3,7 @@
 #include "relocation.hpp"
 #include "routes.hpp"
 #include "worldhold/players/tokens.hpp"
+#include "worldhold/sim/scene.hpp"
 
 namespace worldhold {
 namespace {
@@ -30,22 +31,34 @@ struct World::Parts {
         environment(std::move(options)),
         databases(std::move(opened)) {}
 
-  Result<void> start() {
+  Result<void> start(std::optional<world::File> tape) {
     environment.stir(databases.journal->epoch());
-    return world::Storage::recover(folder, databases, generator, environment).map([&](auto recovered) {
+    const auto keep = [&](auto recovered) {
       storage = std::move(recovered);
-      const SimulationOptions options{.motion = settings.motion,
-                                      .limits = settings.limits,
-                                      .free_building = settings.free_building,
-                                      .starting_items = settings.starting_items,
-                                      .players_max = settings.players_max,
-                                      .spawn = spawn,
-                                      .spawn_is_set = settings.spawn.has_value(),
-                                      .run = storage->run(),
-                                      .generation = databases.journal->epoch(),
-                                      .last_record = databases.journal->committed()};
-      host.emplace(*storage, options, generator);
-    });
+      return databases.catalog.entries();
+    };
+    recorded = tape.has_value();
+    scribe.emplace(environment, std::move(tape));
+    return world::Storage::recover(folder, databases, generator, environment)
+        .and_then(keep)
+        .map([&](const std::vector<Entry>& entries) {
+          const SimulationOptions options{.motion = settings.motion,
+                                          .limits = settings.limits,
+                                          .free_building = settings.free_building,
+                                          .starting_items = settings.starting_items,
+                                          .players_max = settings.players_max,
+                                          .spawn = spawn,
+                                          .spawn_is_set = settings.spawn.has_value(),
+                                          .run = storage->run(),
+                                          .generation = databases.journal->epoch(),
+                                          .last_record = databases.journal->committed(),
+                                          .entity_view_metres = settings.entity_view_metres,
+                                          .terrain_view_metres = settings.terrain_view_metres,
+                                          .http_origins = settings.http_origins,
+                                          .seed = environment.random(),
+                                          .recording = recorded};
+          host.emplace(*storage, *scribe, options, generator, entries);
+        });
   }
 
   Result<Identity> sign_in(SpawnOffset first_spawn, const std::function<Result<Identity>()>& identify) const {
@@ -72,7 +85,10 @@ struct World::Parts {
   std::optional<players::TokenRules> token_rules;
   std::mutex keyed_orders;
   std::unique_ptr<world::Storage> storage;
+  std::optional<world::Scribe> scribe;
   std::optional<world::Host> host;
+  bool recorded = false;
+  std::atomic<bool> has_game = false;
 };
 
 World::World(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -90,10 +106,16 @@ Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, Op
     return world::Databases::open(folder, settings->terrain, settings->database, !options.manual_seed);
   });
   if (!databases) return fail(databases.error());
+  std::optional<world::File> tape;
+  if (!options.record.empty()) {
+    auto started = world::Scribe::start_tape(options.record);
+    if (!started) return fail(started.error());
+    tape.emplace(std::move(*started));
+  }
   auto parts = std::make_unique<Parts>(folder, std::move(*lock), std::move(*settings), std::move(*databases),
                                        std::move(options));
   parts->token_rules = *token_rules;
-  return parts->start().map([&] { return std::unique_ptr<World>(new World(std::move(parts))); });
+  return parts->start(std::move(tape)).map([&] { return std::unique_ptr<World>(new World(std::move(parts))); });
 }
 
 const Settings& World::settings() const { return parts_->settings; }
@@ -146,6 +168,39 @@ Result<std::vector<ListedChunk>> World::list_chunks(const ChunkBox& box) const {
 }
 
 AdminResponse World::admin(const AdminRequest& request) { return world::route(parts_->services(), request); }
+
+Result<void> World::administer(const Errand& errand) {
+  return body_of(admin({errand.method, errand.url, {errand.fields.begin(), errand.fields.end()}}))
+      .map([](const std::string&) {});
+}
+
+Result<void> World::run(const Script& script, Handle actor) {
+  if (!parts_->has_game || parts_->recorded)
+    return fail(Errc::invalid_argument, "a script needs a game, and a world that is not being recorded");
+  std::string reason;
+  const Script noting = [&](Scene& scene) {
+    script(scene);
+    reason = scene.stopped() && !scene.parked() ? scene.reason() : "";
+  };
+  const std::uint32_t ticket =
+      parts_->host->turn([&](Simulation& simulation) { return simulation.order(noting, actor); });
+  std::optional<Refusal> verdict;
+  while (!(verdict = parts_->host->turn([&](Simulation& simulation) { return simulation.verdict(ticket); })))
+    parts_->storage->pump();
+  if (verdict != Refusal::none) return fail(Errc::denied, reason.empty() ? std::string(describe(*verdict)) : reason);
+  return parts_->storage->commit();
+}
+
+Result<void> World::install(std::unique_ptr<Game> game) {
+  const std::array<std::uint64_t, 2> secret{parts_->environment.random(), parts_->environment.random()};
+  const std::string bytes(reinterpret_cast<const char*>(secret.data()), sizeof secret);
+  return parts_->host->turn([&](Simulation& simulation) { return simulation.install(std::move(game), bytes); })
+      .map([&] { parts_->has_game = true; });
+}
+
+GameCosts World::costs() const {
+  return parts_->host->look([](const Simulation& simulation) { return simulation.costs(); });
+}
 
 WorldStatus World::status() const { return world::status_of(parts_->services()); }
 

@@ -122,7 +122,7 @@ TEST_F(Durability, AFullDiskRefusesEditsLetsPlayersMoveAndResumesByItself) {
   OpenWorld open(folder);
   const SessionId ada = open.join("Ada");
   EXPECT_EQ(open.edit(ada, near, materials::brick), Refusal::none);
-  const AvatarState before = open.frame.avatars.at(0);
+  const EntityState before = open.frame.avatars.at(0);
   std::optional<NoRoom> full(std::in_place);
   const auto in_doubt = open.edit(ada, near + VoxelPos{0, 1, 0}, materials::glass);
   const auto refused = open.edit(ada, near, materials::wood);

@@ -58,7 +58,9 @@ void wh_get_status(wh_client* client, wh_status* status) {
              .bytes_sent = session.link().bytes_sent(),
              .round_trip_ms = std::chrono::duration<float, std::milli>(client->core().round_trip()).count(),
              .unsaved_edits = static_cast<uint32_t>(client->core().world().predicted().size()),
-             .corrections = client->core().corrections()};
+             .corrections = client->core().corrections(),
+             .queue_place = session.queue_place(),
+             .server_seconds = client->core().server_seconds(wh_client::now())};
 }
 
 const char* wh_last_error(wh_client* client) { return client->error.c_str(); }
@@ -86,14 +88,23 @@ void wh_steer(wh_client* client, const wh_input* input) {
 bool wh_get_player(wh_client* client, wh_player* player) {
   const auto feet = client->session.viewpoint().feet_at(wh_client::now());
   if (!feet) return false;
-  const auto [x, y, z] = *feet;
+  auto [x, y, z] = *feet;
   const client::Client& core = client->core();
+  // A rider sits where its vehicle is drawn, or the two would shake against each other.
+  if (const auto seat =
+          core.body() != nullptr && core.body()->carried ? core.entities().own_seat(wh_client::now()) : std::nullopt) {
+    x = seat->x;
+    y = seat->y;
+    z = seat->z;
+  }
   *player = {.x = x,
              .y = y,
              .z = z,
              .eye_y = y + double{eye_height} / units_per_metre,
              .on_ground = core.body() != nullptr && core.body()->on_ground,
-             .may_fly = core.welcome() && core.welcome()->motion.flight};
+             .may_fly = core.welcome() && core.welcome()->motion.flight,
+             .riding = core.body() != nullptr && core.body()->carried,
+             .id = core.welcome() ? value_of(core.welcome()->entity) : WH_NO_ENTITY};
   return true;
 }
 
@@ -103,8 +114,11 @@ const wh_entity* wh_entities(wh_client* client, size_t* count) {
   const Instant now = wh_client::now();
   client->entities.clear();
   client->core().entities().for_each([&](EntityId id, const client::Entity& entity) {
-    const client::DrawnPose pose = entity.drawn_at(now);
-    client->entities.push_back({pose.x, pose.y, pose.z, pose.yaw, pose.pitch, speed_of(entity, now), value_of(id)});
+    const client::DrawnPose pose = client->core().entities().drawn_at(entity, now);
+    const Attachment* seat = entity.attachment();
+    client->entities.push_back({pose.x, pose.y, pose.z, pose.yaw, pose.pitch,
+                                seat != nullptr ? 0 : speed_of(entity, now), value_of(id), entity.type(),
+                                seat != nullptr ? value_of(seat->parent) : WH_NO_ENTITY});
   });
   *count = client->entities.size();
   return client->entities.data();

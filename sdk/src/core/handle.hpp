@@ -20,6 +20,7 @@ struct wh_client {
   std::string error;
   std::string name, assets_url;
   std::vector<wh_entity> entities;
+  std::vector<double> fields;
   struct ItemList {
     std::vector<worldhold::Item> owned;
     std::vector<wh_item> shown;

@@ -72,6 +72,10 @@ void Session::pass_on_events() {
     } else if (std::holds_alternative<client::Entered>(*event) && client_.welcome()) {
       meshes_.start(*client_.welcome());
       notices_.add(client::MaterialsChanged{});
+    } else if (const auto* queued = std::get_if<client::Queued>(&*event);
+               queued != nullptr && queued->place != queue_place_) {
+      enter(state_, "the server is full, and you are number " + std::to_string(queued->place) + " in its queue");
+      queue_place_ = queued->place;
     } else if (std::holds_alternative<client::MaterialsChanged>(*event)) {
       meshes_.materials_changed();
     }
@@ -81,6 +85,7 @@ void Session::pass_on_events() {
 
 void Session::enter(wh_state state, std::string reason) {
   state_ = state;
+  queue_place_ = 0;
   reason_ = std::move(reason);
   notices_.add(Notice{.kind = WH_EVENT_STATE, .code = static_cast<std::uint32_t>(state), .text = reason_});
 }

@@ -20,6 +20,7 @@ class Session {
 
   wh_state state() const { return state_; }
   const std::string& reason() const { return reason_; }
+  std::uint32_t queue_place() const { return queue_place_; }
   Look look() const { return input_.look; }
   const Viewpoint& viewpoint() const { return viewpoint_; }
   client::Client& client() { return client_; }
@@ -40,6 +41,7 @@ class Session {
   Viewpoint viewpoint_;
   wh_state state_ = WH_CONNECTING;
   std::string reason_;
+  std::uint32_t queue_place_ = 0;
   Input input_;
   bool jump_pending_ = false;
   Instant next_tick_;

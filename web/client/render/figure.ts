@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import { VOXLoader, VOXMesh } from "three/examples/jsm/loaders/VOXLoader.js";
+import type { EntityType } from "worldhold";
 
 /** Which joint a part moves with. */
 export const JOINT = { body: 0, head: 1, leftArm: 2, rightArm: 3, leftLeg: 4, rightLeg: 5 };
@@ -82,3 +83,11 @@ export const PERSON: Part[] = [
   ...oneSide(-1, JOINT.leftArm, JOINT.leftLeg),
   ...oneSide(1, JOINT.rightArm, JOINT.rightLeg),
 ];
+
+/** For an entity type without a model: a box of its size and colour, with eyes to show its front. */
+export function placeholderOf({ width, height, rgb }: EntityType): THREE.BufferGeometry {
+  const rigid = { joint: JOINT.body, dye: DYE.own };
+  const size = Math.min(width, height) / 6;
+  const eye = (side: number): Part => ({ size: [size, size, size / 4], centre: [(side * width) / 4, height * 0.7, -width / 2], ...rigid, rgb: 0x20242c });
+  return figureOf([{ size: [width, height, width], centre: [0, height / 2, 0], ...rigid, rgb }, eye(-1), eye(1)]);
+}

@@ -1,7 +1,8 @@
 import * as THREE from "three";
-import type { Entity, Material, Pos } from "worldhold";
+import type { Entity, EntityType, Material, Pos } from "worldhold";
 import type { Detail } from "../detail.js";
 import { Avatars } from "./avatars.js";
+import { placeholderOf } from "./figure.js";
 import { createUniforms } from "./glsl.js";
 import { Palette } from "./palette.js";
 import { Shadows } from "./shadows.js";
@@ -41,6 +42,8 @@ export class View {
   readonly palette = new Palette();
   readonly terrain = new Terrain(this.uniforms, this.palette);
   readonly avatars = new Avatars(this.uniforms);
+  /** By entity type. */
+  readonly herds = [this.avatars];
   private readonly shadows = new Shadows(this.uniforms);
   private readonly outline = createOutline();
   private readonly scene = new THREE.Scene();
@@ -59,6 +62,15 @@ export class View {
     this.scene.matrixAutoUpdate = this.scene.matrixWorldAutoUpdate = false;
   }
 
+  setTypes(types: EntityType[]): void {
+    types.forEach((type, id) => {
+      if (id === 0) return;
+      const herd = (this.herds[id] ??= new Avatars(this.uniforms));
+      herd.setFigure(placeholderOf(type));
+      this.scene.add(herd.mesh);
+    });
+  }
+
   draw(frame: Frame, detail: Detail): void {
     this.fit(Math.min(devicePixelRatio, detail.pixelRatioMax));
     const { camera, origin, uniforms } = this;
@@ -70,7 +82,9 @@ export class View {
     camera.rotation.set(frame.pitch, frame.yaw, 0, "YXZ");
     this.outline.visible = frame.target !== undefined;
     if (frame.target) this.outline.position.subVectors(frame.target, origin);
-    this.avatars.update(frame.entities, origin);
+    const byType = this.herds.map((): Entity[] => []);
+for (const entity of frame.entities) byType[entity.type]?.push(entity);
+this.herds.forEach((herd, type) => herd.update(byType[type] ?? [], origin));
     this.scene.updateMatrixWorld();
 
     uniforms.seconds.value = frame.seconds;

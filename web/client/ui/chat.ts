@@ -16,9 +16,10 @@ export function setUpChat(client: Client, controls: Controls): void {
     if (lines.childElementCount > LINES_MAX) lines.firstElementChild?.remove();
   });
 
-  for (const code of ["Enter", "KeyT"]) {
+  for (const code of ["Enter", "KeyT", "Slash"]) {
     controls.bind(code, () => {
       form.hidden = false;
+if (code === "Slash") input.value = "/";
       input.focus();
     });
   }

@@ -63,6 +63,7 @@ export class Inventory {
     const { x = 0, y = 0, z = 0 } = client.player() ?? {};
     const near = client
       .entities()
+      .filter(({ type }) => type === 0)
       .map((entity) => ({ id: entity.id, metres: Math.hypot(entity.x - x, entity.y - y, entity.z - z) }))
       .filter(({ metres }) => metres < PARTNER_METRES)
       .sort((a, b) => a.metres - b.metres)

@@ -67,4 +67,14 @@ void for_each_bit(Word bits, Visit&& visit) {
   for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
+/// Calls `visit(word, mask)` for each word that holds some of `count` bits from bit `first` on.
+template <class Word, class Visit>
+void for_each_word(std::uint32_t first, std::uint32_t count, Visit&& visit) {
+  constexpr std::uint32_t width = 8 * sizeof(Word);
+  for (std::uint32_t taken = 0; count > 0; first += taken, count -= taken) {
+    taken = std::min(count, width - first % width);
+    visit(first / width, static_cast<Word>(~Word{0} >> (width - taken) << first % width));
+  }
+}
+
 }  // namespace worldhold

@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include <map>
 #include "worldhold/client/belongings.hpp"
 #include "worldhold/client/connection.hpp"
 #include "worldhold/client/entity_view.hpp"
 #include "worldhold/client/events.hpp"
 #include "worldhold/client/prediction.hpp"
+#include "worldhold/client/server_clock.hpp"
 #include "worldhold/client/world_view.hpp"
 
 namespace worldhold::client {
@@ -39,6 +41,8 @@ class Client final : private Connection::Listener {
   [[nodiscard]] Result<std::uint32_t> edit(VoxelPos pos, MaterialId material);
   /// Returns the request number that its event will carry. See Belongings::ask.
   [[nodiscard]] Result<std::uint32_t> use_items(ItemAction action);
+  /// One of the game's own actions. Returns the request number that its event will carry.
+  [[nodiscard]] Result<std::uint32_t> act(std::string name, std::vector<std::string> arguments, Look look, Instant now);
   [[nodiscard]] Result<void> say(std::string_view text);
   /// Asks the server the first time, and is empty until the answer has come.
   std::string_view name_of(EntityId entity);
@@ -51,6 +55,12 @@ class Client final : private Connection::Listener {
   std::uint32_t corrections() const { return session_->prediction ? session_->prediction->corrections() : 0; }
   Duration round_trip() const { return session_->connection.round_trip(); }
   const EntityView& entities() const { return session_->entities; }
+  /// One for each field of its type; not a number for those that this player is not told. Empty for an entity that is
+  /// neither visible nor the player's own.
+  std::vector<double> fields_of(EntityId entity) const;
+  /// The game's world-wide state.
+  const std::map<std::string, std::string, std::less<>>& facts() const { return session_->facts; }
+  double server_seconds(Instant now) const { return session_->clock.seconds(now, round_trip()); }
   const Belongings& belongings() const { return belongings_; }
   WorldView& world() { return world_; }
   /// Whether all the land in range is known and up to date.
@@ -64,10 +74,15 @@ class Client final : private Connection::Listener {
     EntityView entities;
     HashMap<EntityId, std::string> names;
     std::uint32_t names_asked = 0;
+    ServerClock clock;
+    HashMap<EntityId, Buffer> own_fields;
+    std::map<std::string, std::string, std::less<>> facts;
+    std::vector<std::uint32_t> acts;  // Unanswered.
   };
 
   void on_message(const protocol::ServerMessage& message) override;
   bool on_state(const StateSections& state) override;
+  bool on_pages(Tick tick, Bytes pages) override { return session_->entities.apply_pages(tick, pages, now_); }
   void handle(const protocol::Welcome& welcome);
   void handle(const protocol::Goodbye& goodbye);
   void handle(const protocol::Materials& materials);
@@ -75,6 +90,13 @@ class Client final : private Connection::Listener {
   void handle(const protocol::Chat& chat);
   void handle(const protocol::Name& name);
   void handle(const protocol::AssetsChanged& assets);
+  void handle(const protocol::Waiting& waiting) { report(Queued{waiting.place}); }
+  void handle(const protocol::Vanished& vanished) { session_->entities.apply(vanished); }
+  void handle(const protocol::EntityTypes& types);
+  void handle(const protocol::OwnFields& own);
+  void handle(const protocol::GameEvent& event);
+  void handle(const protocol::Fact& fact);
+  void handle(const protocol::PathJob& job);
   void report(Event event);
 
   std::unique_ptr<Session> session_;

@@ -28,6 +28,8 @@ class Connection {
     /// False if it could not be decoded: it is then not acked, and the server will not build on it.
     /// States may come out of order.
     virtual bool on_state(const StateSections& state) = 0;
+    /// Likewise, for the pages in a further datagram of that tick.
+    virtual bool on_pages(Tick tick, Bytes pages) = 0;
 
    protected:
     ~Listener() = default;
@@ -48,7 +50,8 @@ class Connection {
   Duration round_trip() const { return round_trip_; }
 
  private:
-  static bool deliver(protocol::LaneReceiver& lane, Listener& listener);
+  bool deliver(Bytes bytes, Listener& listener);
+  bool deliver(protocol::LaneReceiver& lane, Listener& listener);
   void time_acks(const protocol::Acks::Header& header, Instant now);
 
   protocol::MessagePool pool_;
@@ -58,6 +61,7 @@ class Connection {
   protocol::LaneReceiver chunks_{protocol::chunk_lane};
   protocol::RecentInputs inputs_;
   std::uint32_t input_applied_ = 0;
+  std::size_t payload_bytes_ = protocol::payload_bytes_min;
   std::array<Instant, protocol::AckWindow::span> sent_at_{};
   Duration round_trip_{};
 };

@@ -19,6 +19,7 @@ struct Dismissed {
 struct EditAnswered {
   protocol::Edit edit;
   Refusal refusal = Refusal::none;
+  std::string reason;  // The game's own words, if it gave any.
 };
 
 /// The session ended before the answer. The world will show whether the edit was saved.
@@ -46,12 +47,36 @@ struct ItemsAnswered {
   std::uint32_t request = 0;
   ItemVerb verb = ItemVerb::cancel;
   Refusal refusal = Refusal::none;
+  std::string reason;
 };
 
 /// Client::belongings() has a new inventory, trade or container.
 struct BelongingsChanged {};
 
-using Event = std::variant<Entered, Dismissed, EditAnswered, EditUnanswered, ChatLine, MaterialsChanged,
-                           AssetsAnnounced, ItemsAnswered, BelongingsChanged>;
+/// The server is full, and this is the player's place in its queue, from 1. Sent about once a second.
+struct Queued {
+  std::uint32_t place = 0;
+};
+/// With Refusal::none it is done, and whatever it changed is on the server's disk.
+struct ActAnswered {
+  std::uint32_t request = 0;
+  std::optional<Refusal> refusal;  // Absent if the session ended before the answer.
+  std::string reason;
+};
+/// One of the game's own events.
+struct Happened {
+  std::string name, data;
+  VoxelPos at;
+};
+/// An empty value: it has been taken away.
+struct FactChanged {
+  std::string key, value;
+};
+/// EntityView::types() is new.
+struct TypesChanged {};
+
+using Event =
+    std::variant<Entered, Dismissed, EditAnswered, EditUnanswered, ChatLine, MaterialsChanged, AssetsAnnounced,
+                 ItemsAnswered, BelongingsChanged, Queued, ActAnswered, Happened, FactChanged, TypesChanged>;
 
 }  // namespace worldhold::client

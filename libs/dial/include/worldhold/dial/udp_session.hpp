@@ -42,6 +42,8 @@ class UdpSession {
   void close(UdpScratch& scratch);
 
   bool connected() const { return netcode_.state() == netcode::ClientState::connected; }
+  /// Readable when a datagram has arrived.
+  int descriptor() const { return socket_.descriptor(); }
   bool ended() const { return netcode_.ended(); }
   netcode::ClientState state() const { return netcode_.state(); }
   const net::UdpCounts& counts() const { return socket_.counts(); }

@@ -18,6 +18,8 @@ struct EdgeOptions {
   protocol::Welcome welcome;
   /// What state may cost a client, with the transport's own bytes. Chunks come on top, as fast as the link takes them.
   std::uint32_t bytes_per_second = 24'000;
+  /// Each of a world's edges has its own.
+  std::uint8_t number = 0;
 };
 
 /// Where the edge's payloads go. None of these may call back into the edge.
@@ -68,6 +70,8 @@ class Edge {
   /// Tells every client, now and as they join.
   void announce(const protocol::AssetsChanged& assets);
 
+  /// Sends distant entities less often, the more so the higher the level. 0 is full detail.
+  void shed(int level);
   EdgeCounts counts() const;
 
  private:

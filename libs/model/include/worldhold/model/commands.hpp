@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "worldhold/base/ids.hpp"
+#include "worldhold/base/time.hpp"
 #include "worldhold/motion/body.hpp"
 #include "worldhold/voxel/item.hpp"
 #include "worldhold/voxel/material.hpp"
@@ -55,9 +56,33 @@ struct UseItems {
   ItemAction action;
 };
 
+/// One of the game's own actions. Answered by one Outcome.
+struct Act {
+  SessionId session{};
+  std::uint32_t request = 0;
+  Tick seen = 0;
+  Look look;
+  std::string name;
+  std::vector<std::string> arguments;
+};
+
+struct PathFound {
+  SessionId session{};
+  std::uint32_t job = 0;
+  std::optional<std::vector<VoxelPos>> path;
+};
+
 struct Say {
   SessionId session{};
   std::string text;
+};
+
+/// The end of an Errand. With status 0 there was no answer, and the body says why.
+struct WebReply {
+  std::string reply_to, data;
+  AvatarId actor{};
+  std::int32_t status = 0;
+  std::string body;
 };
 
 /// One tick's commands, taken in the order of these lists. Those of a session that has ended are ignored.
@@ -66,8 +91,13 @@ struct Commands {
   std::vector<Steer> steering;
   std::vector<EditVoxel> edits;
   std::vector<UseItems> items;
+  std::vector<Act> acts;
   std::vector<Say> chat;
+  std::vector<PathFound> paths;
   std::vector<SessionId> leaves;
+  std::vector<WebReply> replies;
+  /// The edges can serve no more players just now, so newcomers wait.
+  bool crowded = false;
 
   /// Moves all of `later` to the end of these lists. Both keep their memory.
   void take(Commands& later);

@@ -13,6 +13,7 @@ inline constexpr std::size_t chat_bytes_max = 256;
 /// What the simulation lets one player do.
 struct PlayerLimits {
   std::uint32_t reach_metres = 8;       // From the eye to the nearest point of the voxel.
+  bool line_of_sight = true;            // No edits through walls.
   std::uint32_t trade_metres = 32;      // Between two who open a trade.
   std::uint32_t edits_per_second = 10;  // And as many requests about items.
   std::uint32_t edit_burst = 20;

@@ -21,6 +21,7 @@ struct LoadedChunk {
   ChunkVersion version;
   CollisionChunk collision;
   std::unique_ptr<Chunk> voxels;  // The land with its overlay applied.
+  VoxelMask touched;              // With the voxels: those that are not as generated.
 };
 
 struct AvatarRequest {
@@ -62,6 +63,8 @@ struct Outbox {
   std::vector<ChunkRequest> chunks;
   std::vector<AvatarRequest> avatars;
   std::vector<HolderId> holders;
+  std::vector<std::string> log;
+  Buffer tape;  // While recording.
 };
 
 }  // namespace worldhold

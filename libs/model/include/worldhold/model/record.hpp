@@ -10,13 +10,14 @@
 namespace worldhold {
 
 /// Why something changed. The numbers are stored.
-enum class Cause : std::uint8_t { player, admin, import, fill, starting_stock, building, trade };
+enum class Cause : std::uint8_t { player, admin, import, fill, starting_stock, building, trade, rules, ore };
 
 struct RecordedEdit {
   VoxelIndex index = 0;
   MaterialId before = 0, after = 0;  // As a player saw them, so never as_generated.
   Cause cause = Cause::player;
-  AvatarId actor{};  // 0 for the operator.
+  AvatarId actor{};        // 0 for the operator, and for rules that act for nobody.
+  std::uint16_t more = 0;  // Voxels after this one that changed alike.
   bool operator==(const RecordedEdit&) const = default;
 };
 
@@ -36,6 +37,12 @@ struct Publication {
   bool operator==(const Publication&) const = default;
 };
 
+/// A piece of a game's lasting state, such as a timer or a claim. An empty value erases it.
+struct Entry {
+  std::string key, value;
+  bool operator==(const Entry&) const = default;
+};
+
 /// The transactions of one tick, which are saved together or not at all.
 struct Record {
   JournalPosition position = 0;
@@ -47,8 +54,9 @@ struct Record {
   std::optional<Publication> publication;  // A record with one has no edits.
   Buffer items;                            // What the ledger has to say, in its own encoding.
 
+  std::vector<Entry> entries;
   bool operator==(const Record&) const = default;
-  bool empty() const { return materials.empty() && chunks.empty() && !publication && items.empty(); }
+  bool empty() const { return materials.empty() && chunks.empty() && !publication && items.empty() && entries.empty(); }
   /// Keeps the memory.
   void clear();
 };

@@ -14,6 +14,8 @@ inline constexpr std::int32_t units_per_metre = 1 << unit_bits;
 struct Position {
   std::int64_t x = 0, y = 0, z = 0;
   bool operator==(const Position&) const = default;
+  constexpr Position operator+(const Position& other) const { return {x + other.x, y + other.y, z + other.z}; }
+  constexpr Position operator-(const Position& other) const { return {x - other.x, y - other.y, z - other.z}; }
 };
 
 /// In units a tick.
@@ -33,6 +35,12 @@ constexpr Position standing_in(VoxelPos p) {
           (std::int64_t{p.z} << unit_bits) + units_per_metre / 2};
 }
 
+/// The nearest place with room for a body inside the world.
+constexpr Position kept_in_world(Position p) {
+  constexpr std::int64_t limit = std::int64_t{world_limit - 2} << unit_bits;
+  return {std::clamp(p.x, -limit, limit), std::clamp(p.y, -limit, limit), std::clamp(p.z, -limit, limit)};
+}
+
 inline constexpr std::int32_t body_half_width = 307;  // 0.6 m across
 inline constexpr std::int32_t body_height = 1843;     // 1.8 m
 inline constexpr std::int32_t eye_height = 1659;      // 1.62 m
@@ -41,6 +49,7 @@ struct Body {
   Position feet;
   Velocity velocity;
   bool on_ground = false;
+  bool carried = false;  // It rides on another entity, and does not move by itself.
   bool operator==(const Body&) const = default;
 };
 

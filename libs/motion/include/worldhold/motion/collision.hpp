@@ -14,16 +14,18 @@ class VoxelMask {
   /// By VoxelIndex / 32, with x as the bit.
   using Rows = std::array<std::uint32_t, chunk_side * chunk_side>;
 
-  explicit VoxelMask(bool everywhere = false) : uniform_row_(everywhere ? ~0U : 0U) {}
+  VoxelMask() = default;
+  explicit VoxelMask(bool everywhere) : uniform_row_(everywhere ? ~0U : 0U) {}
   explicit VoxelMask(const Rows& rows);
 
   std::uint32_t row(int index) const { return rows_ ? (*rows_)[index] : uniform_row_; }
   bool get(VoxelIndex index) const { return (row(index / chunk_side) >> index % chunk_side & 1) != 0; }
-  void set(VoxelIndex index, bool value);
+  /// `count` voxels from `first` on.
+  void set(VoxelIndex first, bool value, std::uint32_t count = 1);
 
  private:
   std::unique_ptr<Rows> rows_;
-  std::uint32_t uniform_row_;
+  std::uint32_t uniform_row_ = 0;
 };
 
 /// All that movement needs of a chunk, in a sixteenth of its size.
@@ -33,9 +35,9 @@ struct CollisionChunk {
   /// `voxels` is the land with its overlay applied.
   CollisionChunk(const DenseChunk& voxels, const MaterialTable& table);
 
-  void set(VoxelIndex index, MaterialTraits traits) {
-    solid.set(index, traits.solid);
-    liquid.set(index, traits.liquid);
+  void set(VoxelIndex first, MaterialTraits traits, std::uint32_t count = 1) {
+    solid.set(first, traits.solid, count);
+    liquid.set(first, traits.liquid, count);
   }
 
   VoxelMask solid;

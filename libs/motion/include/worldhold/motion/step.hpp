@@ -12,10 +12,14 @@ struct MotionRules {
   bool operator==(const MotionRules&) const = default;
 };
 
+/// An offset in the frame of a body that looks this way, in the world's frame.
+Position turned_by(Look look, const Position& offset);
+
 /// Walking, jumping, swimming and flying, for the server and for the client's prediction alike.
 class Mover {
  public:
-  explicit Mover(MotionRules rules);
+  /// The run's speed is in millimetres a second, up to 30,000.
+  explicit Mover(MotionRules rules, std::int32_t run_speed = 5600);
 
   /// Moves a body by one tick. False, with the body unchanged, when a chunk that it needs is not here yet.
   /// A body walks up single steps by itself, and one that is inside solid voxels rises until it is free.

@@ -13,7 +13,7 @@
 
 namespace worldhold::net {
 
-class WebSockets;
+class WebSocketTaker;
 
 struct HttpRoute {
   /// GET also answers HEAD.
@@ -29,7 +29,7 @@ struct HttpRoute {
   bool immediate = false;
   /// In place of a handler: requests that pass the guard are upgraded and handed to this, which outlives the server.
   /// Requests that ask for no upgrade go on to later routes.
-  WebSockets* websockets = nullptr;
+  WebSocketTaker* websockets = nullptr;
 };
 
 struct HttpServerOptions {

@@ -26,6 +26,9 @@ class UdpSocket {
  public:
   /// For a server: takes the port for itself alone, with large kernel buffers. `::` also takes IPv4.
   [[nodiscard]] static Result<UdpSocket> bind(const Address& local);
+  /// For another thread of that server. The kernel sends each peer's datagrams to one of the sockets, always the same
+  /// once all are made.
+  [[nodiscard]] Result<UdpSocket> share() const;
   /// For a client: talks with `server` alone, whatever peer a datagram names.
   [[nodiscard]] static Result<UdpSocket> connect(const Address& server);
 
@@ -43,6 +46,7 @@ class UdpSocket {
   const UdpCounts& counts() const { return counts_; }
 
  private:
+  static Result<UdpSocket> for_server(Result<Descriptor> socket, const Address& local);
   UdpSocket(Descriptor socket, bool v4, bool connected) : socket_(std::move(socket)), v4_(v4), connected_(connected) {}
 
   Descriptor socket_;

@@ -34,16 +34,20 @@ struct WebSocketOptions {
   Duration idle_timeout = std::chrono::seconds{30};
 };
 
+class WebSocketTaker {
+ public:
+  virtual ~WebSocketTaker() = default;
+  /// Takes a socket whose upgrade has been answered. From any thread.
+  virtual void adopt(Descriptor socket, const Address& peer) = 0;
+};
+
 /// The server's ends of WebSocket connections, which an HttpRoute hands over. Binary messages only. Nothing blocks.
 /// One thread at a time, except for adopt().
-class WebSockets {
+class WebSockets : public WebSocketTaker {
  public:
   [[nodiscard]] static Result<std::unique_ptr<WebSockets>> create(const WebSocketOptions& options = {});
   /// Tells the peers that the server is going away.
-  virtual ~WebSockets() = default;
-
-  /// Takes a socket whose upgrade has been answered. From any thread.
-  virtual void adopt(Descriptor socket, const Address& peer) = 0;
+  ~WebSockets() override = default;
 
   /// Reads, writes what was waiting, and returns what happened, which lasts until the next call. Each `opened` is
   /// followed in time by exactly one `closed`, whoever closes. One call serves a bounded number of sockets, so repeat

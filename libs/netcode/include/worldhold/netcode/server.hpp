@@ -15,6 +15,10 @@ namespace worldhold::netcode {
 /// A connected client. Slots are dense from 0, so they can index arrays, and one is used again once it is free.
 using Slot = std::uint32_t;
 
+/// The tokens that have been used. Servers that share a key share one of these, from any threads.
+struct UsedTokens;
+std::shared_ptr<UsedTokens> no_used_tokens();
+
 struct ServerOptions {
   Authority authority;
   /// A token must name one of these. Empty: any token will do, which is safe when no other server has the key.
@@ -22,6 +26,7 @@ struct ServerOptions {
   /// More are told that the server is full. Memory follows those who are connected, not this limit.
   std::uint32_t clients_max = 65'536;
   std::uint32_t handshakes_max = 16'384;
+  std::shared_ptr<UsedTokens> used_tokens = no_used_tokens();
 };
 
 struct Received {

@@ -13,6 +13,8 @@ namespace worldhold::protocol {
 
 /// The largest payload of netcode 1.02.
 inline constexpr std::size_t payload_bytes_max = 1200;
+/// What netcode adds to one at most, and the least that a world may choose: a datagram of 576 bytes.
+inline constexpr std::size_t sealing_bytes_max = 25, payload_bytes_min = 576 - sealing_bytes_max;
 
 enum class Section : std::uint8_t {
   inputs = 1,  // From the client.
@@ -20,6 +22,8 @@ enum class Section : std::uint8_t {
   chunks,      // A segment of the chunk lane.
   state,       // OwnState, then the near lane.
   pages,       // To the end of the datagram; only after `state`.
+  more_pages,  // A tick, and then pages to the end, in a further datagram of that tick.
+  notice,      // One message that is not sent again if it is lost.
 };
 
 inline std::uint8_t* write_tag(std::uint8_t* out, Section section) {

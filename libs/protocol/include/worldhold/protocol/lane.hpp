@@ -33,6 +33,8 @@ class LaneSender {
 
   explicit LaneSender(const LaneLimits& limits) : limits_(limits) {}
 
+  /// Call it before the first write(), where payloads are smaller than the protocol allows.
+  void limit_payload(std::size_t bytes) { payload_bytes_ = static_cast<std::uint16_t>(bytes); }
   void push(MessageRef message);
   /// Frees what has arrived, and marks what has not for sending again.
   Progress settle(const AckWindow& confirmed, Instant now);
@@ -41,6 +43,7 @@ class LaneSender {
   std::uint8_t* write(std::uint8_t* out, const std::uint8_t* end, Sequence sequence, Instant now);
 
   bool idle() const { return queue_.empty(); }
+  bool has_losses() const { return lost_count_ > 0; }
   bool wants_to_write() const { return lost_count_ > 0 || sendable() > 0; }
   std::size_t messages_queued() const { return queue_.size(); }
   /// Queued and not yet acked.
@@ -67,6 +70,7 @@ class LaneSender {
   void copy_out(std::uint64_t offset, MutableBytes out) const;
 
   LaneLimits limits_;
+  std::uint16_t payload_bytes_ = payload_bytes_max;
   std::uint32_t lost_count_ = 0, in_flight_ = 0;
   std::uint64_t acked_to_ = 0, sent_to_ = 0, queued_to_ = 0;  // Offsets in the stream.
   Ring<Queued> queue_;

@@ -8,6 +8,8 @@
 
 #include "worldhold/base/bytes.hpp"
 #include "worldhold/base/ids.hpp"
+#include "worldhold/base/time.hpp"
+#include "worldhold/motion/entity.hpp"
 #include "worldhold/motion/step.hpp"
 #include "worldhold/terrain/generator.hpp"
 #include "worldhold/voxel/chunk_record.hpp"
@@ -29,6 +31,9 @@ struct Welcome {
   std::uint16_t entity_range_m = 0;
   std::uint16_t terrain_range_m = 0;
   std::uint16_t reach_m = 0;
+  std::uint16_t payload_bytes = 1200;  // The most that either side sends at once.
+  std::uint32_t visible_max = 16384;   // Entities.
+  bool free_building = true;           // Or else placing a voxel takes an item.
 };
 
 /// The last message.
@@ -99,6 +104,7 @@ struct ChunkUnavailable {
 struct Outcome {
   std::uint32_t request = 0;
   Refusal refusal = Refusal::none;
+  std::string_view reason;  // The game's own words, if it gave any.
 };
 
 struct Chat {
@@ -119,9 +125,48 @@ struct AssetsChanged {
   std::uint64_t version = 0;
 };
 
-using ServerMessage =
-    std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData, ChunkUnavailable,
-                 Outcome, Chat, Name, AssetsChanged, InventoryView, TradeView, ContainerView>;
+/// Sent each second in place of Welcome, while the server is full. The first place is 1.
+struct Waiting {
+  std::uint32_t place = 0;
+};
+
+/// Replaces the list, whose order gives the ids. Fields that only the server knows are left out.
+struct EntityTypes {
+  std::vector<EntityType> types;
+};
+
+/// The fields that only an entity's owner is told.
+struct OwnFields {
+  EntityId entity{};
+  Bytes fields;
+};
+
+/// From that tick on the entity is gone, or hidden from this client. The pages would take longer to tell.
+struct Vanished {
+  EntityId entity{};
+  Tick tick = 0;
+};
+
+/// Something that has happened, in the game's own terms.
+struct GameEvent {
+  std::string_view name, data;
+  VoxelPos at;
+};
+
+/// A piece of world-wide state. An empty value takes it away.
+struct Fact {
+  std::string_view key, value;
+};
+
+/// Asks the client to run find_path on its own copy of the land.
+struct PathJob {
+  std::uint32_t job = 0;
+  VoxelPos from, to;
+};
+
+using ServerMessage = std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData,
+                                   ChunkUnavailable, Outcome, Chat, Name, AssetsChanged, InventoryView, TradeView,
+                                   ContainerView, Waiting, EntityTypes, OwnFields, Vanished, GameEvent, Fact, PathJob>;
 
 struct Edit {
   std::uint32_t request = 0;
@@ -153,7 +198,25 @@ struct UseItems {
   ItemAction action;
 };
 
-using ClientMessage = std::variant<Edit, WantChunk, WantName, Say, UseItems>;
+inline constexpr std::size_t act_bytes_max = 512, act_arguments_max = 16;
+
+/// One of the game's own actions, answered by an Outcome. Its name and arguments take act_bytes_max together at most.
+struct Act {
+  std::uint32_t request = 0;
+  Tick seen = 0;  // The tick as of which the player saw the nearest entities.
+  Look look;
+  std::string name;
+  std::vector<std::string> arguments;
+};
+bool fits(const Act& act);
+
+/// The answer to PathJob.
+struct PathFound {
+  std::uint32_t job = 0;
+  std::optional<std::vector<VoxelPos>> path;  // Absent if the client's land is not up to date.
+};
+
+using ClientMessage = std::variant<Edit, WantChunk, WantName, Say, UseItems, Act, PathFound>;
 
 /// Appends the message, with its length in front, as a lane carries it.
 void encode(const ServerMessage& message, Buffer& out);

@@ -16,6 +16,8 @@ inline constexpr std::int32_t near_short_range_m = 31;
 inline constexpr std::int32_t near_long_range_m = 1023;
 /// Set in the count when the records have their extensions.
 inline constexpr std::uint8_t near_long_flag = 0x80;
+/// Set in the count when details follow the records.
+inline constexpr std::uint8_t near_details_flag = 0x40;
 
 struct NearRecord {
   std::uint64_t bits = 0;
@@ -37,10 +39,12 @@ class NearSection {
 
   std::size_t size() const { return records_.size() / record_bytes_; }
   Sighting at(std::size_t index, FinePos viewer) const;
+  /// For read_listed; empty if there are none.
+  Bytes details() const { return details_; }
 
  private:
   std::size_t record_bytes_ = sizeof NearRecord::bits;
-  Bytes records_;
+  Bytes records_, details_;
 };
 
 }  // namespace worldhold::protocol

@@ -17,7 +17,9 @@ inline constexpr int page_slots = 32;
 /// The oldest baseline that a difference may name, in ticks.
 inline constexpr Tick baseline_age_max = 127;
 
-enum class Level : std::uint8_t { mid, far };
+/// Only what is seen from further than the world's range is in the distant grid.
+enum class Level : std::uint8_t { mid, far, distant };
+inline constexpr std::size_t level_count = 3;
 
 /// A cell is 128 steps across and, since land is wider than it is high, 512 steps tall.
 struct Grid {
@@ -34,12 +36,14 @@ struct Grid {
 };
 
 constexpr Grid grid_of(Level level) {
-  return level == Level::mid ? Grid{.step_bits = 2, .margin = 32, .yaw_bits = 6, .period = 2}
-                             : Grid{.step_bits = 4, .margin = 48, .yaw_bits = 5, .period = 4};
+  if (level == Level::mid) return {.step_bits = 2, .margin = 32, .yaw_bits = 6, .period = 2};
+  if (level == Level::far) return {.step_bits = 4, .margin = 48, .yaw_bits = 5, .period = 4};
+  return {.step_bits = 7, .margin = 32, .yaw_bits = 5, .period = 8};
 }
 
 /// A slot's pose in 32 bits: x 8, z 8, y 10 and yaw 6, measured from the lowest corner of the cell's margin.
 using SlotPose = std::uint32_t;
+inline constexpr SlotPose slot_position_mask = (1U << 26) - 1;
 
 constexpr SlotPose pack_slot(const Pose& pose, Level level, FinePos corner) {
   const Grid grid = grid_of(level);
@@ -73,7 +77,7 @@ struct Cell {
 };
 
 constexpr std::uint64_t hash_bits(const Cell& cell) {
-  return hash_bits(VoxelPos{cell.x, cell.y, cell.z}) * 2 + static_cast<std::uint64_t>(cell.level);
+  return hash_bits(VoxelPos{cell.x, cell.y, cell.z}) * level_count + static_cast<std::uint64_t>(cell.level);
 }
 
 struct PageState {
@@ -89,9 +93,13 @@ struct PageState {
 /// In place of a baseline's age.
 inline constexpr std::uint8_t keyframe = 0;
 inline constexpr std::uint8_t page_dropped = 255;
+/// Added to the age, which is always even, when details follow the page.
+inline constexpr std::uint8_t page_details_flag = 1;
+/// What the listed details of one page's entities may take together, so that any update fits the smallest datagram.
+inline constexpr std::size_t page_details_bytes_max = 200;
 
 /// Room for any one page update, with what BitWriter needs.
-inline constexpr std::size_t page_bytes_max = 320;
+inline constexpr std::size_t page_bytes_max = 320 + page_details_bytes_max;
 
 /// What every update starts with. For a page that is dropped it is all.
 std::uint8_t* write_page_head(std::uint8_t* out, PageId page, std::uint8_t baseline_age);

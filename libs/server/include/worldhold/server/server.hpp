@@ -18,6 +18,8 @@ struct ServerOptions {
   std::function<void(std::string_view)> log = [](std::string_view) {};
   /// Served after the server's own, such as a game's page.
   std::vector<net::HttpRoute> routes;
+  /// False for a world that has been given a game in C++, so that the folder's game/ is left alone.
+  bool runs_lua = true;
 };
 
 /// Serves one open world on one port, on threads of its own, from start() until it is destroyed. Its clients are then

@@ -7,6 +7,7 @@
 #include "worldhold/model/limits.hpp"
 #include "worldhold/model/mail.hpp"
 #include "worldhold/motion/step.hpp"
+#include "worldhold/sim/game.hpp"
 #include "worldhold/terrain/generator.hpp"
 
 namespace worldhold {
@@ -22,11 +23,27 @@ struct SimulationOptions {
   std::uint32_t run = 1;         // Random, and never 0: see ChunkVersion.
   std::uint32_t generation = 1;  // Greater than that of any earlier owner of the world.
   JournalPosition last_record = 0;
+  std::uint32_t entity_view_metres = 128, terrain_view_metres = 256;
+  std::vector<std::string> http_origins;  // Whom a game may call.
+  std::uint64_t seed = 0;                 // Clients must not be able to guess it.
+  bool recording = false;                 // Every call then goes into Outbox::tape, for a Replay.
+};
+
+struct PathCounts {
+  std::uint64_t searched = 0, taken_on_trust = 0, liars = 0;
 };
 
 struct SimulationStats {
   std::uint64_t avatars = 0, resident_chunks = 0, resident_holders = 0, requests_saved = 0, requests_refused = 0;
   Refusal refusing = Refusal::none;
+  std::uint64_t queued = 0, entities = 0;
+  PathCounts paths;
+};
+
+struct GameCosts {
+  std::vector<HandlerCost> handlers;
+  /// The costliest, in Lua instructions. Avatar 0 is the world itself.
+  std::vector<std::pair<AvatarId, std::uint64_t>> owners;
 };
 
 struct Published {
@@ -49,7 +66,8 @@ struct OperatorOrder {
 /// One thread at a time. After each call, its owner empties outbox().
 class Simulation {
  public:
-  Simulation(const SimulationOptions& options, const Generator& generator, MaterialTable materials);
+  Simulation(const SimulationOptions& options, const Generator& generator, MaterialTable materials,
+             const std::vector<Entry>& entries = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
@@ -64,8 +82,12 @@ class Simulation {
   [[nodiscard]] Result<Published> publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
                                           std::span<const Material> materials);
 
-  /// Returns a ticket for verdict().
+  /// Replaces the game, if there is one. `secret` has 16 random bytes, which a world takes if it has none yet.
+  /// After an error nothing has changed.
+  [[nodiscard]] Result<void> install(std::unique_ptr<Game> game, const std::string& secret);
+  /// These two return a ticket for verdict(). A script needs a game, and cannot be recorded.
   std::uint32_t order(OperatorOrder order);
+  std::uint32_t order(Script script, Handle actor);
   /// Runs the requests that wait, without a tick. nullopt: the order still needs something from storage.
   /// With Refusal::none its record is in the outbox, and is saved with the next commit.
   std::optional<Refusal> verdict(std::uint32_t ticket);
@@ -74,12 +96,15 @@ class Simulation {
   void set_role(AvatarId avatar, Role role);
   bool online(AvatarId avatar) const;
 
-  /// Puts every avatar that has changed into the outbox.
+  /// Puts every avatar and persistent entity that has changed into the outbox.
   void save_avatars();
 
   Outbox& outbox();
   const MaterialTable& materials() const;
   SimulationStats stats() const;
+  GameCosts costs() const;
+  /// While recording: a hash of every frame and record so far.
+  std::uint64_t world_hash() const;
 
  private:
   struct Parts;

@@ -32,6 +32,10 @@ enum class Refusal : std::uint8_t {
   trade_cancelled,
   stale_key,
   unreadable_items,
+  by_rules,
+  rules_failed,
+  claimed,
+  out_of_sight,
 };
 
 /// A sentence for the player.

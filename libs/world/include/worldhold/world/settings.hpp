@@ -41,16 +41,23 @@ struct Settings {
   std::uint32_t terrain_view_metres = 256;
   std::uint32_t client_bytes_per_second = 24'000;
 
+  std::uint32_t datagram_bytes = 1225;
+  std::uint32_t visible_max = 16'384;
+  std::uint32_t edge_threads = 0;  // 0: one for every two cores.
   MotionRules motion{.ticks_per_second = 20, .flight = true};
   PlayerLimits limits;
   bool free_building = true;
   std::vector<Item> starting_items{{"coin", 100}, {"stone", 20}, {"wood", 20}};
+
+  std::vector<std::string> http_origins;
 
   std::string assets_url, assets_key;  // Empty: the world's own assets/ folder, if it has one.
 
   std::string database;  // A PostgreSQL URL; empty for SQLite.
 };
 
+/// For a world with a game: nobody flies, building costs items, and the game gives out the first ones.
+Settings settings_for_game(const TerrainSettings& terrain);
 /// Refuses unknown names and values out of range, and names the line.
 [[nodiscard]] Result<Settings> parse_settings(std::string_view toml);
 

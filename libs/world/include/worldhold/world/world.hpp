@@ -9,6 +9,7 @@
 
 #include "worldhold/model/commands.hpp"
 #include "worldhold/model/frame.hpp"
+#include "worldhold/sim/simulation.hpp"
 #include "worldhold/world/admin.hpp"
 #include "worldhold/world/settings.hpp"
 
@@ -23,8 +24,11 @@ struct OpenOptions {
   Opener opener = Opener::server;
   /// For simulations: with a seed the world starts no thread and reads no clock, and its storage works only in pump().
   std::optional<std::uint64_t> manual_seed;
+  std::int64_t manual_time_ms = 1'700'000'000'000;  // Where the made-up clock starts.
   /// Hears of recovery, and of storage that fails or resumes. Called from any thread.
   std::function<void(std::string_view)> log;
+  /// Unless empty, a new file that takes all of the simulation's inputs, for replay_recording().
+  std::filesystem::path record;
 };
 
 struct ListedChunk {
@@ -41,6 +45,8 @@ struct WorldStatus {
   std::uint64_t requests_saved = 0, requests_refused = 0;
   std::uint64_t resident_holders = 0;  // Inventories and chests.
   JournalPosition players_stored = 0;
+  std::uint64_t queued = 0, entities = 0;
+  PathCounts paths;
 };
 
 /// One open world folder: its simulation, and the storage behind it. It knows nothing of sockets.
@@ -90,7 +96,16 @@ class World {
   /// The caller has checked the token. It needs no tick to finish, and with a manual seed it pumps for itself.
   AdminResponse admin(const AdminRequest& request);
 
-  /// Any thread; never waits for a disk.
+  /// Does an errand that is for the admin API.
+  [[nodiscard]] Result<void> administer(const Errand& errand);
+  /// Runs a handler once, and waits until it is saved. It needs a game, and a world that is not being recorded.
+  /// An error has the handler's own words.
+  [[nodiscard]] Result<void> run(const Script& script, Handle actor = {});
+
+  // Any thread may call these, and none waits for a disk.
+  /// Replaces the game, if there is one. After an error the old one goes on.
+  [[nodiscard]] Result<void> install(std::unique_ptr<Game> game);
+  GameCosts costs() const;
   WorldStatus status() const;
 
   /// Saves every avatar, projects and trims the journal, and unlocks the folder. No other call may overlap or follow.

@@ -1,0 +1,151 @@
+#include "transaction.hpp"
+
+namespace worldhold::sim {
+namespace {
+
+constexpr VoxelPos neighbour_steps[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+
+VoxelBox common_part(const VoxelBox& a, const VoxelBox& b) {
+  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), std::max(a.min.z, b.min.z)},
+          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}};
+}
+
+bool covers(MaterialTraits traits) { return traits.solid && traits.opacity == 255; }
+
+}  // namespace
+
+ResidentChunk* Transaction::chunk_at(VoxelPos pos) {
+  if (last_chunk_ != nullptr && last_chunk_->pos == chunk_of(pos) && !stopped()) return last_chunk_;
+  if (!in_world(pos)) {
+    refuse(Refusal::outside_world);
+  } else if (objects_.land.being_replaced(chunk_of(pos))) {
+    park(Refusal::being_replaced);
+  } else if (ResidentChunk* chunk = objects_.land.editable(chunk_of(pos)); chunk == nullptr) {
+    park(Refusal::timed_out);
+  } else if (chunk->damaged) {
+    refuse(Refusal::damaged_chunk);
+  } else if (!stopped()) {
+    return last_chunk_ = chunk;
+  }
+  return nullptr;
+}
+
+std::optional<MaterialId> Transaction::voxel(VoxelPos pos) {
+  const ResidentChunk* chunk = chunk_at(pos);
+  return chunk == nullptr ? std::nullopt : std::optional(chunk->voxels->get(index_in_chunk(pos)));
+}
+
+bool Transaction::may_change(const VoxelBox& box) const {
+  if (!objects_.claims.any()) return true;
+  const Handle actor = handle_of(actor_);
+  const auto excludes = [actor](const Claim& claim) {
+    return claim.owner != actor && std::find(claim.friends.begin(), claim.friends.end(), actor) == claim.friends.end();
+  };
+  if (objects_.claims.find(box, excludes) == nullptr) return true;
+  const Player* player = objects_.crowd.player_of(actor_);
+  return player != nullptr && player->role == Role::admin;
+}
+
+void Transaction::put(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material) const {
+  chunk.voxels->fill(first, count, material);
+  chunk.collision.set(first, objects_.context.materials.traits(material), count);
+}
+
+void Transaction::record(ResidentChunk& chunk, const RecordedEdit& edit) {
+  auto& edits = objects_.recorder.edits;
+  if (edits.size() - first_edit_ == transaction_edits_max) return refuse(Refusal::too_large);
+  edits.push_back({&chunk, edit});
+  put(chunk, edit.index, edit.more + 1U, edit.after);
+}
+
+void Transaction::set_voxel(VoxelPos pos, MaterialId material, Cause cause) {
+  if (material >= objects_.context.materials.size()) return refuse(Refusal::unknown_material);
+  ResidentChunk* chunk = chunk_at(pos);
+  if (chunk == nullptr) return;
+  if (!may_change({pos, pos})) return refuse(Refusal::claimed);
+  const VoxelIndex index = index_in_chunk(pos);
+  const MaterialId before = chunk->voxels->get(index);
+  record(*chunk, {index, before, material, cause, actor_});
+  if (chunk->carries_data != false && before != material) drop_data(*chunk, {pos, pos});
+  const MaterialTable& table = objects_.context.materials;
+  if (objects_.ores.any() && covers(table.traits(before)) && !covers(table.traits(material))) lay_bare({pos, pos});
+}
+
+void Transaction::fill(const VoxelBox& box, MaterialId material, Cause cause) {
+  if (material >= objects_.context.materials.size()) return refuse(Refusal::unknown_material);
+  if (!in_world(box.min) || !in_world(box.max)) return refuse(Refusal::outside_world);
+  const ChunkBox chunks = chunks_of(box);
+  const ChunkPos size = chunks.max - chunks.min + ChunkPos{1, 1, 1};
+  if (static_cast<double>(size.x) * size.y * size.z > fill_chunks_max) return refuse(Refusal::too_large);
+  if (!may_change(box)) return refuse(Refusal::claimed);
+  // All are sent for at once.
+  chunks.for_each([this](ChunkPos pos) { chunk_at(origin_of(pos)); });
+
+  chunks.for_each([&](ChunkPos pos) {
+    ResidentChunk* chunk = chunk_at(origin_of(pos));
+    if (chunk == nullptr) return;
+    VoxelBox starts = common_part(box, voxels_of(pos));
+    if (chunk->carries_data != false) drop_data(*chunk, starts);
+    // Whole rows join into one run, and so do whole layers.
+    std::uint32_t count = starts.max.x - starts.min.x + 1;
+    starts.max.x = starts.min.x;
+    if (count == chunk_side) count *= std::exchange(starts.max.z, starts.min.z) - starts.min.z + 1;
+    if (count == chunk_side * chunk_side) count *= std::exchange(starts.max.y, starts.min.y) - starts.min.y + 1;
+    starts.for_each([&](VoxelPos start) { fill_run(*chunk, index_in_chunk(start), count, material, cause); });
+  });
+  if (objects_.ores.any() && !covers(objects_.context.materials.traits(material))) lay_bare(box);
+}
+
+void Transaction::fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material,
+                           Cause cause) {
+  for (std::uint32_t alike = 0; count > 0; first += alike, count -= alike, work += 2) {
+    alike = chunk.voxels->run_at(first, count);
+    const MaterialId before = chunk.voxels->get(first);
+    if (before != material)
+      record(chunk, {first, before, material, cause, actor_, static_cast<std::uint16_t>(alike - 1)});
+  }
+}
+
+void Transaction::drop_data(ResidentChunk& chunk, const VoxelBox& box) {
+  const std::string prefix = voxel_data_key(chunk.pos);
+  if (!chunk.carries_data) {
+    chunk.carries_data = false;
+    objects_.entries.scan(prefix, {}, [&](const auto&, const auto&) { return !*(chunk.carries_data = true); });
+  }
+  std::vector<std::string> keys;
+  objects_.entries.scan(prefix, voxel_data_key(chunk.pos, index_in_chunk(box.min)),
+                        [&](const std::string& key, const auto&) {
+                          const auto index = __builtin_bswap16(load<VoxelIndex>(bytes_of(key).data() + prefix.size()));
+                          if (box.contains(voxel_at(chunk.pos, index))) keys.push_back(key);
+                          return index < index_in_chunk(box.max);
+                        });
+  for (const std::string& key : keys) set_entry(key, {});
+}
+
+void Transaction::lay_bare(const VoxelBox& opened) {
+  for (const VoxelPos step : neighbour_steps) {
+    // The layer that lies against this side.
+    const VoxelBox moved{opened.min + step, opened.max + step};
+    const bool rising = step.x + step.y + step.z > 0;
+    VoxelBox layer = moved;
+    for (const auto axis : {&VoxelPos::x, &VoxelPos::y, &VoxelPos::z}) {
+      if (step.*axis != 0) layer.min.*axis = layer.max.*axis = rising ? moved.max.*axis : moved.min.*axis;
+    }
+    layer.for_each([&](VoxelPos pos) { uncover(pos, opened); });
+  }
+}
+
+void Transaction::uncover(VoxelPos pos, const VoxelBox& opened) {
+  ++work;
+  const Ores::Vein* vein = in_world(pos) ? objects_.ores.at(pos) : nullptr;
+  if (vein == nullptr || voxel(pos) != vein->within || chunk_at(pos)->touched.get(index_in_chunk(pos))) return;
+  // What could be seen before stays what it was.
+  for (const VoxelPos step : neighbour_steps) {
+    if (opened.contains(pos + step) || !in_world(pos + step)) continue;
+    const std::optional<MaterialId> beside = voxel(pos + step);
+    if (!beside || !covers(objects_.context.materials.traits(*beside))) return;
+  }
+  record(*chunk_at(pos), {index_in_chunk(pos), vein->within, vein->material, Cause::ore, actor_});
+}
+
+}  // namespace worldhold::sim

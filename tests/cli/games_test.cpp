@@ -1,0 +1,120 @@
+#include <nlohmann/json.hpp>
+#include "c_player.hpp"
+#include "served.hpp"
+#include "worldhold/net/address.hpp"
+#include "worldhold/net/http_server.hpp"
+#include "worldhold/net/port.hpp"
+
+namespace worldhold {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Games : public ServedTest {
+ protected:
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((temp / name).parent_path());
+    std::ofstream(temp / name) << text;
+  }
+  static std::string ask(CPlayer& player, const char* line) {
+    player.until([&] { return wh_say(player.client, line); });
+    return player.next(WH_EVENT_CHAT).text;
+  }
+};
+
+TEST_F(Games, SurvivalPassesItsOwnTestsAndABrokenRuleFailsThem) {
+  EXPECT_THAT(ok("worldhold new w --game survival && worldhold test w"), HasSubstr("ok      tests/play.lua"));
+  ok("sed -i 's/items.burn(player, \"arrow\")/items.burn(player, {})/' w/game/bow.lua");
+  const Ran ran = run("worldhold test w/game");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, ::testing::ContainsRegex("FAILED .*arrow.*bow.lua:[0-9]+: items.burn: expected a string"));
+  EXPECT_THAT(refused("worldhold new v --game nope"), HasSubstr("there is no game 'nope'"));
+  ok("test ! -e v");
+}
+
+TEST_F(Games, TheReferenceIsCurrentAndTheTutorialPassesItsTest) {
+  const std::string docs = "'" + (testing::project_root() / "docs").string() + "'";
+  ok("worldhold api | diff - " + docs + "/lua-api.md");
+  // Each of its Lua blocks starts with the name of its file.
+  ok("mkdir -p g/tests && awk '/^```lua/ { getline; file = \"g/\" $2; next } /^```/ { file = \"\" } file { print "
+     ">>file }' " +
+     docs + "/tutorial.md && worldhold test g");
+}
+
+TEST_F(Games, ReloadOnSaveKeepsTheOldRulesIfTheNewFailAndReplays) {
+  const auto rules = [](const std::string& word) {
+    return "define.command('hi', {}, function(player) store.set('n', (store.get('n') or 0) + 1) message.tell(player, "
+           "'" +
+           word + "' .. store.get('n')) end)";
+  };
+  write("g/main.lua", rules("one"));
+  ok("worldhold new w --terrain flat --game g");
+  serve("w --record tape");
+  CPlayer ann(url, {.name = "ann"});
+  EXPECT_EQ(ask(ann, "/hi"), "one1");
+  write("w/game/main.lua", "\nthis is no Lua");
+  eventually("grep -q 'the old rules stay.*main.lua:2:' log");
+  EXPECT_EQ(ask(ann, "/hi"), "one2");
+  write("w/game/main.lua", rules("two"));
+  eventually("grep -q 'is reloaded' log");
+  EXPECT_EQ(ask(ann, "/hi"), "two3");
+  EXPECT_THAT(ok("worldhold costs w"), ::testing::AllOf(HasSubstr("command hi at main.lua:1"), HasSubstr("ann")));
+  EXPECT_THAT(ok("curl -s $URL/metrics"),
+              HasSubstr("worldhold_handler_runs_total{handler=\"command hi at main.lua:1\"} 1"));
+  ok("worldhold bots $URL --count 20 --seconds 1 --scenario build && worldhold items give w ann coin 3");
+  stop(SIGTERM);
+  EXPECT_GT(nlohmann::json::parse(ok("worldhold replay tape --json"))["ticks"], 20);
+  EXPECT_THAT(refused("worldhold serve w --record tape"), HasSubstr("is there already"));
+  EXPECT_THAT(refused("worldhold replay log"), HasSubstr("no recording"));
+
+  write("w/game/main.lua", "error('typo')");
+  EXPECT_THAT(refused("worldhold serve w --listen 127.0.0.1:0"), HasSubstr("main.lua:1: typo"));
+}
+
+TEST_F(Games, CallsAllowedHostsAndBans) {
+  net::Port port = testing::must(net::bind_port(Address::v4({127, 0, 0, 1}, 0)));
+  const std::string shop = "http://" + net::to_string(port.address);
+  const auto mock = testing::must(net::HttpServer::start(
+      std::move(port.listener), {{.method = "POST", .path = "/order", .handler = [](const net::HttpRequest& request) {
+                                    return net::HttpResponse{
+                                        201, request.body +
+                                                 std::string(net::find_field(request.headers, "X-Key").value_or(""))};
+                                  }}}));
+  write("g/main.lua",
+        "define.reply('paid', function(status, body, player) message.tell(player, status .. body) end)\n"
+        "define.command('buy', {}, function(player) http.send('" +
+            shop +
+            "/order', { body = 'hat', headers = { ['X-Key'] = '!' }, reply = 'paid', data = player }) end)\n"
+            "define.command('cheat', {}, function(player) players.ban(player, 600, 'cheating') end)");
+  ok("worldhold new w --terrain flat --game g && echo 'http_origins = [\"" + shop + "\"]' >>w/worldhold.toml");
+  serve();
+  CPlayer ann(url, {.name = "ann"});
+  EXPECT_EQ(ask(ann, "/buy"), "201hat!");
+  wh_say(ann.client, "/cheat");
+  wh_status status{};
+  ann.until([&] { return wh_get_status(ann.client, &status), status.state == WH_ENDED; });
+  EXPECT_THAT(status.reason, HasSubstr("cheating"));
+}
+
+TEST_F(Games, OneInCppLinksTheServer) {
+  std::FILE* input = popen(in_folder("exec turrets w 127.0.0.1:0 >url").c_str(), "w");
+  eventually("grep -q listening url");
+  const std::string line = contents("url");
+  {
+    CPlayer ann(line.substr(10, line.size() - 11), {.name = "ann"});
+    EXPECT_THAT(ask(ann, "/nope"), HasSubstr("/turret"));
+    wh_say(ann.client, "/turret");
+    std::size_t count = 0;
+    const wh_entity* seen = nullptr;
+    ann.until([&] { return seen = wh_entities(ann.client, &count), count == 1 && seen->yaw > 1; });
+    wh_entity_type type{};
+    ASSERT_TRUE(wh_get_entity_type(ann.client, seen->type, &type));
+    EXPECT_STREQ(type.name, "turret");
+  }
+  EXPECT_EQ(pclose(input), 0);
+  EXPECT_THAT(ok("worldhold audit w --json"), HasSubstr("\"burned\":10"));
+}
+
+}  // namespace
+
+}  // namespace worldhold
