@@ -17,11 +17,12 @@ minetest.register_entity("bench:wanderer", {
 })
 
 local function set(material)
-  local node = { name = material }
+  local set_node, node, pos = minetest.set_node, { name = material }, {}
   for y = -40, -9 do
     for z = 0, 31 do
       for x = 0, 31 do
-        minetest.set_node({ x = x, y = y, z = z }, node)
+        pos.x, pos.y, pos.z = x, y, z
+        set_node(pos, node)
       end
     end
   end

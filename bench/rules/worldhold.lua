@@ -2,11 +2,11 @@
 local MATERIALS = { "brick", "cobble" }
 
 define.timer("set", function(round)
-  local material = MATERIALS[round % 2 + 1]
+  local set_at, material = world.set_at, MATERIALS[round % 2 + 1]
   for y = -40, -9 do
     for z = 0, 31 do
       for x = 0, 31 do
-        world.set({ x = x, y = y, z = z }, material)
+        set_at(x, y, z, material)
       end
     end
   end

@@ -22,12 +22,17 @@ test(
       await page.evaluate(() => (game.controls.pitch = -0.5));
       await page.until(() => game.client.aim());
       await page.keyboard.press("KeyC");
-      const cart = await page.until(() => game.client.entities().find(({ type }) => game.client.game.types()[type].name === "cart"));
+      const cart = await page.until(() =>
+        game.client.entities().find(({ type }) => game.client.game.types()[type].name === "cart"),
+      );
       await page.keyboard.press("KeyR");
       await page.until(() => game.client.player().riding);
       await page.keyboard.down("KeyW");
       await page.until((z) => game.client.player().z < z - 10, cart.z);
-      const gap = await page.evaluate((id) => game.client.entities().find((each) => each.id === id).z - game.client.player().z, cart.id);
+      const gap = await page.evaluate(
+        (id) => game.client.entities().find((each) => each.id === id).z - game.client.player().z,
+        cart.id,
+      );
       assert.ok(Math.abs(gap) < 1, `the rider is ${gap} m from the cart`);
     },
     { game: "survival" },

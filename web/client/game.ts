@@ -42,7 +42,7 @@ export class Game {
     this.tags = new NameTags(client, view);
     this.countFrame = setUpStats(client);
     setUpChat(client, controls);
-setUpGamePanel(client, controls);
+    setUpGamePanel(client, controls);
     setUpPicker(controls, view.palette, hotbar);
     controls.bind("KeyH", () => document.body.classList.toggle("bare"));
     document.addEventListener("pointerlockchange", () => document.body.classList.toggle("captured", controls.captured));
@@ -94,12 +94,18 @@ setUpGamePanel(client, controls);
     const eye = { x: player.x, y: player.eyeY, z: player.z };
     const entities = client
       .entities()
-      .filter(({ x, y, z, type }) => type !== 0 || Math.hypot(x - player.x, (y - player.y) / 3, z - player.z) > PERSONAL_SPACE_METRES);
+      .filter(
+        ({ x, y, z, type }) =>
+          type !== 0 || Math.hypot(x - player.x, (y - player.y) / 3, z - player.z) > PERSONAL_SPACE_METRES,
+      );
     const around = view.palette.materials[client.voxel(eye) ?? -1];
     const liquid = around?.liquid ? around : undefined;
     const { yaw, pitch } = this.controls;
     const [seconds, target] = [this.drawnAt / 1000, client.aim()?.voxel];
     view.draw({ seconds, eye, yaw, pitch, fogMetres, liquid, entities, target }, this.detail.current);
-    this.tags.update(entities.filter(({ type }) => type === 0), eye);
+    this.tags.update(
+      entities.filter(({ type }) => type === 0),
+      eye,
+    );
   }
 }

@@ -171,8 +171,8 @@ export class Client extends Emitter<ClientEvents> {
       roundTripMs: status.f32(),
       unsavedEdits: status.u32(),
       corrections: status.u32(),
-queuePlace: status.u32(),
-serverSeconds: status.f64(),
+      queuePlace: status.u32(),
+      serverSeconds: status.f64(),
     };
   }
 
@@ -201,9 +201,19 @@ serverSeconds: status.f64(),
     const { f64, f32, u32 } = this.core.fields(this.core.abi.wh_entities(this.handle, this.core.scratch));
     const entities: Entity[] = [];
     for (let left = this.core.fields().u32(); left > 0; left--) {
-      const entity: Entity = { x: f64(), y: f64(), z: f64(), yaw: f32(), pitch: f32(), speed: f32(), id: u32(), type: u32(), vehicle: u32() };
-if (entity.vehicle === NO_ENTITY) entity.vehicle = undefined;
-entities.push(entity);
+      const entity: Entity = {
+        x: f64(),
+        y: f64(),
+        z: f64(),
+        yaw: f32(),
+        pitch: f32(),
+        speed: f32(),
+        id: u32(),
+        type: u32(),
+        vehicle: u32(),
+      };
+      if (entity.vehicle === NO_ENTITY) entity.vehicle = undefined;
+      entities.push(entity);
     }
     return entities;
   }

@@ -49,7 +49,9 @@ export class Game {
     const { core, handle } = this.client;
     const { f64 } = core.fields(core.abi.wh_entity_fields(handle, id, core.scratch));
     const values = Array.from({ length: core.fields().u32() }, f64);
-    return Object.fromEntries(values.flatMap((value, index) => (Number.isNaN(value) ? [] : [[this.fieldName(type, index), value]])));
+    return Object.fromEntries(
+      values.flatMap((value, index) => (Number.isNaN(value) ? [] : [[this.fieldName(type, index), value]])),
+    );
   }
 
   private fieldName(type: number, index: number): string {

@@ -35,6 +35,7 @@ struct Bot {
   std::optional<dial::UdpSession> session;
   Stage stage = Stage::joining;
   Instant heard;
+  Tick last_tick = 0;
 };
 
 class Swarm {
@@ -179,7 +180,9 @@ class Swarm {
     Bot& bot = bots_[index];
     last_heard_ = bot.heard = now;
     // The truth and the tick rate are taken before the made-up loss.
-    const auto own = client::peek_own_state(payload);
+    auto own = client::peek_own_state(payload);
+    // On a lossy link some states come twice.
+    if (own && std::exchange(bot.last_tick, own->tick) == own->tick) own.reset();
     if (own) witness_.record(index, *own);
     report_.states += own && running_ ? 1 : 0;
     if (random_.percent(options_.loss_percent)) return;

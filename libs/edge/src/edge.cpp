@@ -4,6 +4,7 @@
 #include "herald.hpp"
 #include "packer.hpp"
 #include "requests.hpp"
+#include "simd.hpp"
 
 namespace worldhold::edge {
 namespace {
@@ -148,6 +149,12 @@ bool Edge::transmit(Transport& transport, Instant now, std::size_t count) {
   if (state.next_to_serve == 0) state.packer.begin_tick();
   for (; count > 0 && state.next_to_serve < state.sessions.limit(); --count) {
     Session& session = state.sessions[state.next_to_serve++];
+    // A crowd's sessions do not fit the caches, so the next are fetched while this one is served.
+    if (state.next_to_serve + 1 < state.sessions.limit()) {
+      prefetch(&state.sessions[state.next_to_serve + 1], sizeof(Session));
+      state.sessions[state.next_to_serve].pages.prefetch();
+      state.sessions[state.next_to_serve].link.ticks.prefetch();
+    }
     if (session.stage != Stage::vacant) state.serve(session, transport, now);
   }
   if (state.next_to_serve < state.sessions.limit()) return true;

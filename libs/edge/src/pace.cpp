@@ -29,10 +29,10 @@ void Pace::update(Tick tick, Tick lag, Tick ticks_per_second, std::int32_t ample
   // A queue grows smoothly, whereas jitter and loss make the lag jump about.
   const Tick slack = std::max<Tick>(ticks_per_second / 20, 1) + std::min(3 * unrest_ / ticks, ticks_per_second / 4);
   const bool is_queued = least_lag_ > base_lag_ + slack;
-  const bool is_lossy = lost_ > acked_;
+  const bool loses_most = lost_ > acked_;
   if (rate_after_draining_ != 0) {
     rate_ = std::exchange(rate_after_draining_, 0);
-  } else if (is_queued || (is_lossy && was_lossy_)) {
+  } else if (is_queued || (loses_most && lost_most_)) {
     const std::int32_t capacity = std::max(delivered, std::min(rate_, ample) / 4);
     calm_rounds_ = 0;
     rate_after_draining_ = std::max(capacity * 7 / 8, pace_least);
@@ -45,7 +45,9 @@ void Pace::update(Tick tick, Tick lag, Tick ticks_per_second, std::int32_t ample
     rate_ = std::min(rate_ + rate_ * calm_rounds_ / 160 + 1, unlimited);
   }
 
-  was_lossy_ = is_lossy;
+  lost_most_ = loses_most;
+  loss_permille_ =
+      static_cast<std::uint16_t>((15 * loss_permille_ + std::uint64_t{1000} * lost_ / (lost_ + acked_)) / 16);
   base_lag_ = std::min(base_lag_, least_lag_);
   next_base_lag_ = std::min(next_base_lag_, least_lag_);
   if (++rounds_ == rounds_in_span) {

@@ -14,6 +14,9 @@ class Pace {
   std::int32_t bytes_per_tick() const { return rate_; }
   bool limited() const { return rate_ < unlimited; }
 
+  /// It loses over one in twenty, and not for want of room.
+  bool is_lossy() const { return !limited() && loss_permille_ > 50; }
+
   void count(protocol::LaneSender::Progress progress) {
     acked_ += progress.bytes_acked;
     lost_ += progress.bytes_lost;
@@ -30,7 +33,8 @@ class Pace {
   // Of the half second that is running.
   Tick started_ = 0, least_lag_ = never, last_lag_ = 0, unrest_ = 0;
   std::uint32_t acked_ = 0, lost_ = 0;
-  bool was_lossy_ = false;
+  bool lost_most_ = false;
+  std::uint16_t loss_permille_ = 0;
   // The link's own delay is the least of the last two spans, so that a longer route is accepted in time.
   Tick base_lag_ = never, next_base_lag_ = never;
   std::uint8_t rounds_ = 0, calm_rounds_ = 0;

@@ -91,7 +91,9 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
   Link& link = session.link;
   const std::int32_t budget = budget_of(link);
   // The last page may overdraw the budget, which the next tick makes up for: otherwise a large one might never go.
-  const std::int32_t credit = std::min(session.credit_bytes, 0) + budget;
+  std::int32_t credit = std::min(session.credit_bytes, 0) + budget;
+  // With every other near lane sent twice, neighbours are two ticks old only after three losses in a row.
+  const bool echoes = link.pace.is_lossy() && crowd_.tick() % 2 == 0;
   const protocol::Sequence first = link.acks.last_sent() + 1;
   std::int32_t spent = 0, lane_bytes = 0;
   std::uint8_t datagrams = 0;
@@ -102,7 +104,11 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
     const Room room{start, start + std::clamp(credit - spent, 0, payload_bytes_), start + payload_bytes_};
     std::uint8_t* at = link.acks.write_header(start);
     if (datagrams++ == 0) {
-      at = write_own_and_near(session, at, budget);
+      std::uint8_t* own = std::exchange(at, write_own_and_near(session, at, budget));
+      if (echoes) {
+        echo_.assign(own, at);
+        credit -= static_cast<std::int32_t>(at - start) + transport_bytes;
+      }
       const std::uint8_t* before = at;
       // On a thin link a backlog has its own share, and must not take the pages' as well.
       const bool is_bulk = link.pace.limited() && link.events.backlog_bytes() > worthwhile_bytes;
@@ -123,6 +129,10 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
   }
   if (datagrams > 0) link.ticks.sent(first, datagrams, static_cast<std::size_t>(spent - lane_bytes), crowd_.tick());
   session.credit_bytes = std::max(credit - spent, -payload_bytes_);
+  if (std::uint8_t* start = echoes && datagrams > 0 ? transport.begin(session.client).data() : nullptr) {
+    transport.finish(session.client, static_cast<std::size_t>(
+                                         std::copy(echo_.begin(), echo_.end(), link.acks.write_header(start)) - start));
+  }
   return spent;
 }
 

@@ -33,6 +33,7 @@ class Packer {
   protocol::MessagePool& pool_;
   PageScratch scratch_;
   NearScratch near_scratch_;
+  Buffer echo_;
   std::int32_t range_, payload_bytes_;
   std::uint32_t visible_max_;
   Tick ticks_per_second_;

@@ -30,4 +30,9 @@ inline std::uint32_t top_bits(Uint8x16 lanes) {
 #endif
 }
 
+inline void prefetch(const void* from, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += 64)
+    __builtin_prefetch(static_cast<const char*>(from) + offset, 1, 2);
+}
+
 }  // namespace worldhold::edge

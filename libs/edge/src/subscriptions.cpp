@@ -14,6 +14,7 @@ using protocol::PageId;
 /// A new page counts as this old, so that it comes soon without crowding out the rest.
 constexpr Tick new_page_age = 16;
 constexpr Tick alignment_max = 16;
+constexpr Tick dozing_ticks = 128;
 /// After this many pages that were too large, the datagram counts as full.
 constexpr std::size_t misfits_max = 2;
 
@@ -42,7 +43,7 @@ void Subscriptions::Subscription::serve(Tick tick, bool sent) {
 
 // The longer a page has waited, the fewer the ticks on which it may go. All clients then hold the same few baselines
 // of it, and share the same few encodings.
-std::uint8_t Subscriptions::next_due(const Subscription& subscription, Tick tick) {
+inline std::uint8_t Subscriptions::next_due(const Subscription& subscription, Tick tick) {
   const Tick quarter = std::min((tick - subscription.served) / 4, alignment_max - 1);
   const Tick mask = ((1U << std::bit_width(quarter)) - 1) | (subscription.period - 1);
   return static_cast<std::uint8_t>(tick + mask + 1 - ((tick + offset_of(subscription.page)) & mask));
@@ -114,12 +115,17 @@ void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
     for_each_bit(reached, [&](int lane) {
       const auto index = static_cast<std::uint32_t>(first) + lane;
       Subscription& each = subscriptions[index];
-      const bool is_quiet =
-          each.unacked == 0 && each.phase == Phase::wanted && crowd.grid[each.page].changed <= each.baseline;
-      if (is_quiet) each.served = tick;
+      if (each.unacked == 0 && each.phase == Phase::wanted && crowd.grid[each.page].changed <= each.baseline) {
+        // What has rested for long is looked at less often.
+        const bool dozes = each.period > 2 && tick - crowd.grid[each.page].changed > dozing_ticks;
+        each.served = tick - (dozes ? 2 * alignment_max : 0);
+        due[index] = next_due(each, tick);
+        each.served = tick;
+        return;
+      }
       due[index] = next_due(each, tick);
       // Its own tick may have been skipped.
-      if (!is_quiet && ((tick + offset_of(each.page)) & (each.period - 1U)) == 0) {
+      if (((tick + offset_of(each.page)) & (each.period - 1U)) == 0) {
         scratch.ranking.add(index, tick - each.served, each.weight);
       }
     });
@@ -158,6 +164,11 @@ std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough
   }
   while (misfit_count > 0) scratch.ranking.put_first(misfits[--misfit_count]);
   return out;
+}
+
+void Subscriptions::prefetch() const {
+  edge::prefetch(subscriptions_.data(), subscriptions_.size() * sizeof(Subscription));
+  edge::prefetch(due_.data(), due_.size());
 }
 
 void Subscriptions::clear(PageGrid& grid) {

@@ -29,6 +29,7 @@ class Subscriptions {
   std::uint8_t* write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
                       PageScratch& scratch, const TickAcks& acks);
 
+  void prefetch() const;
   void clear(PageGrid& grid);
 
  private:

@@ -38,6 +38,10 @@ class TickAcks {
     return progress;
   }
 
+  void prefetch() const {
+    if (!open_.empty()) __builtin_prefetch(&open_.front());
+  }
+
   /// The newest tick whose first datagram, which has the near lane, is acked; 0 before the first.
   Tick heard() const { return heard_; }
   /// For how long the state after that one has been waiting for its ack.

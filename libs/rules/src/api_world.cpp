@@ -6,6 +6,13 @@ namespace {
 
 constexpr double blast_metres_max = 16;
 
+VoxelPos voxel_in_numbers(Call& call) { return {call[1].coordinate(), call[2].coordinate(), call[3].coordinate()}; }
+
+void give_material(Call& call, VoxelPos pos) {
+  if (const auto material = call.scene().voxel(pos))
+    call.give(std::string_view(call.scene().materials()[*material].name));
+}
+
 void paste(Call& call) {
   const VoxelPos corner = call[1].voxel();
   const Value shape = call[2];
@@ -70,13 +77,14 @@ void find_claim(Call& call) {
 
 constexpr Function of_the_world[] = {
     {"world.get", "pos: Position", "string", "The name of the material there.",
-     [](Call& call) {
-       if (const auto material = call.scene().voxel(call[1].voxel()))
-         call.give(std::string_view(call.scene().materials()[*material].name));
-     }},
+     [](Call& call) { give_material(call, call[1].voxel()); }},
     {"world.set", "pos: Position, material: string", "",
      "Sets one voxel. Inside someone else's claim it refuses the handler.",
      [](Call& call) { call.scene().set_voxel(call[1].voxel(), call[2].material()); }},
+    {"world.get_at", "x: number, y: number, z: number", "string", "As `world.get`, for loops: it needs no table.",
+     [](Call& call) { give_material(call, voxel_in_numbers(call)); }},
+    {"world.set_at", "x: number, y: number, z: number, material: string", "", "Likewise for `world.set`.",
+     [](Call& call) { call.scene().set_voxel(voxel_in_numbers(call), call[4].material()); }},
     {"world.fill", "from: Position, to: Position, material: string", "",
      "Sets a box, both corners included, of up to 1,024 chunks.",
      [](Call& call) {

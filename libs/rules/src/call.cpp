@@ -12,12 +12,18 @@ namespace {
 // Each bound function has these upvalues. Fetching a key from one spares Lua looking its text up.
 constexpr int function_upvalue = 1, x_upvalue = 2, materials_upvalue = 5, upvalue_count = 5;
 constexpr std::uint64_t call_work = 5;
+/// Lua keeps one copy of a string that is no longer than this.
+constexpr std::size_t interned_bytes_max = 40;
 
-int run_in_scene(lua_State* state) {
-  Call call(state, *static_cast<const Function*>(lua_touserdata(state, lua_upvalueindex(function_upvalue))));
+const Function& bound_function(lua_State* state) {
+  return *static_cast<const Function*>(lua_touserdata(state, lua_upvalueindex(function_upvalue)));
+}
+
+int run_in_scene(lua_State* state, const Function& function) {
+  Call call(state, function);
   Scene& scene = call.scene();
   const std::uint64_t before = scene.work();
-  if (!scene.stopped()) call.function.run(call);
+  call.function.run(call);
   if (scene.stopped()) [[unlikely]] {
     if (scene.failed() && scene.reason().find(".lua:") == std::string::npos)
       scene.fail(call.vm.where() + call.function.name + ": " + scene.reason());
@@ -36,7 +42,8 @@ int run_as_transaction(lua_State* state) {
   const auto done = run_for_test(vm, [&](Scene& scene) {
     lua_settop(state, arguments);
     for (int upvalue = 1; upvalue <= upvalue_count; ++upvalue) lua_pushvalue(state, lua_upvalueindex(upvalue));
-    lua_pushcclosure(state, run_in_scene, upvalue_count);
+    const lua_CFunction inside = [](lua_State* inner) { return run_in_scene(inner, bound_function(inner)); };
+    lua_pushcclosure(state, inside, upvalue_count);
     for (int argument = 1; argument <= arguments; ++argument) lua_pushvalue(state, argument);
     vm.scene = &scene;
     status = lua_pcall(state, arguments, LUA_MULTRET, 0);
@@ -49,9 +56,9 @@ int run_as_transaction(lua_State* state) {
 }
 
 int dispatch(lua_State* state) {
-  const Function& function = *static_cast<const Function*>(lua_touserdata(state, lua_upvalueindex(function_upvalue)));
+  const Function& function = bound_function(state);
   Vm& vm = Vm::of(state);
-  if (function.when == Function::When::handling && vm.scene != nullptr) return run_in_scene(state);
+  if (function.when == Function::When::handling && vm.scene != nullptr) return run_in_scene(state, function);
   if (function.when == Function::When::handling && vm.tests != nullptr && !vm.loading) return run_as_transaction(state);
   Call call(state, function);
   if (function.when == Function::When::handling)
@@ -202,6 +209,15 @@ Position Value::position() const {
 
 VoxelPos Value::voxel() const { return voxel_of(position()); }
 
+std::int32_t Value::coordinate() const {
+  int is_number = 0;
+  const lua_Integer whole = lua_tointegerx(state(), index_, &is_number);
+  if (is_number != 0 && whole >= -world_limit && whole < world_limit) return static_cast<std::int32_t>(whole);
+  const double along = lua_tonumberx(state(), index_, &is_number);
+  if (is_number == 0 || !(along >= -world_limit && along < world_limit)) reject("a number inside the world");
+  return static_cast<std::int32_t>(std::floor(along));
+}
+
 Handle Value::entity() const {
   if (lua_isinteger(state(), index_) == 0 || lua_tointeger(state(), index_) == 0) reject("an entity");
   return Handle{lua_tointeger(state(), index_)};
@@ -216,12 +232,16 @@ Handle Value::player() const {
 
 MaterialId Value::material() const {
   lua_State* lua = state();
+  // The cache below keeps the string alive, so no other can have its address.
+  const void* address = lua_topointer(lua, index_);
+  if (address != nullptr && address == call_.vm.last_material.first) return call_.vm.last_material.second;
   lua_pushvalue(lua, index_);
   // Ids never change within a world, but each test has a new one.
   const bool is_known =
       lua_rawget(lua, lua_upvalueindex(materials_upvalue)) == LUA_TNUMBER && call_.vm.tests == nullptr;
   const auto known = static_cast<MaterialId>(lua_tointeger(lua, -1));
   lua_pop(lua, 1);
+  if (is_known && lua_rawlen(lua, index_) <= interned_bytes_max) call_.vm.last_material = {address, known};
   if (is_known) return known;
   const std::optional<MaterialId> id =
       lua_type(lua, index_) == LUA_TSTRING ? call_.scene().materials().find(text_at(lua, index_)) : std::nullopt;

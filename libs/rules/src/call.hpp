@@ -65,6 +65,8 @@ class Value {
   Vector vector() const;
   Position position() const;
   VoxelPos voxel() const;
+  /// One axis of a voxel.
+  std::int32_t coordinate() const;
   Handle entity() const;
   Handle player() const;
   MaterialId material() const;

@@ -54,6 +54,7 @@ class Vm {
   Blueprint* blueprint = nullptr;  // Of the game; null in its tests.
   TestRun* tests = nullptr;
   bool loading = true;
+  std::pair<const void*, MaterialId> last_material{};  // By the address of its name.
 
  private:
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);

@@ -10,7 +10,7 @@ Transaction::~Transaction() {
     Recorder& recorder = objects_.recorder;
     for (auto& edits = recorder.edits; edits.size() > first_edit_; edits.pop_back()) {
       const auto& [chunk, edit] = edits.back();
-      put(*chunk, edit.index, edit.more + 1U, edit.before);
+      put(*chunk, edit, edit.after, edit.before);
     }
     for (auto& [resident, before] : bench.holders.all()) std::swap(resident->holder, before);
     for (auto entry = bench.entries.rbegin(); entry != bench.entries.rend(); ++entry)
@@ -70,8 +70,9 @@ void Transaction::commit() {
   if (std::exchange(committed_, true)) return;
   Workbench& bench = objects_.bench;
   Frame& news = objects_.context.news;
-  for (const auto& [chunk, edit] : std::span(objects_.recorder.edits).subspan(first_edit_))
-    chunk->touched.set(edit.index, true, edit.more + 1U);
+  for (const auto& [chunk, edit] : std::span(objects_.recorder.edits).subspan(first_edit_)) {
+    if (edit.more != 0 || !chunk->touched.get(edit.index)) chunk->touched.set(edit.index, true, edit.more + 1U);
+  }
   for (const auto& copy : bench.holders.all()) objects_.recorder.note_change(*copy.first);
   for (Entry& entry : bench.entries) {
     if (entry.key.front() == value_of(Shelf::facts))

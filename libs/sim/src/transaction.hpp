@@ -129,7 +129,7 @@ class Transaction {
  private:
   ResidentHolder* resident(HolderId id);
   Holder* change(Party party);
-  void put(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material) const;
+  void put(ResidentChunk& chunk, const RecordedEdit& run, MaterialId from, MaterialId to) const;
   void record(ResidentChunk& chunk, const RecordedEdit& edit);
   void fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material, Cause cause);
   void drop_data(ResidentChunk& chunk, const VoxelBox& box);

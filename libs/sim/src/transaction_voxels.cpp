@@ -46,16 +46,18 @@ bool Transaction::may_change(const VoxelBox& box) const {
   return player != nullptr && player->role == Role::admin;
 }
 
-void Transaction::put(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material) const {
-  chunk.voxels->fill(first, count, material);
-  chunk.collision.set(first, objects_.context.materials.traits(material), count);
+void Transaction::put(ResidentChunk& chunk, const RecordedEdit& run, MaterialId from, MaterialId to) const {
+  run.more == 0 ? chunk.voxels->set(run.index, to) : chunk.voxels->fill(run.index, run.more + 1U, to);
+  const MaterialTraits before = objects_.context.materials.traits(from), after = objects_.context.materials.traits(to);
+  if (before.solid != after.solid || before.liquid != after.liquid)
+    chunk.collision.set(run.index, after, run.more + 1U);
 }
 
 void Transaction::record(ResidentChunk& chunk, const RecordedEdit& edit) {
   auto& edits = objects_.recorder.edits;
   if (edits.size() - first_edit_ == transaction_edits_max) return refuse(Refusal::too_large);
   edits.push_back({&chunk, edit});
-  put(chunk, edit.index, edit.more + 1U, edit.after);
+  put(chunk, edit, edit.before, edit.after);
 }
 
 void Transaction::set_voxel(VoxelPos pos, MaterialId material, Cause cause) {

@@ -88,6 +88,11 @@ export const PERSON: Part[] = [
 export function placeholderOf({ width, height, rgb }: EntityType): THREE.BufferGeometry {
   const rigid = { joint: JOINT.body, dye: DYE.own };
   const size = Math.min(width, height) / 6;
-  const eye = (side: number): Part => ({ size: [size, size, size / 4], centre: [(side * width) / 4, height * 0.7, -width / 2], ...rigid, rgb: 0x20242c });
+  const eye = (side: number): Part => ({
+    size: [size, size, size / 4],
+    centre: [(side * width) / 4, height * 0.7, -width / 2],
+    ...rigid,
+    rgb: 0x20242c,
+  });
   return figureOf([{ size: [width, height, width], centre: [0, height / 2, 0], ...rigid, rgb }, eye(-1), eye(1)]);
 }

@@ -83,8 +83,8 @@ export class View {
     this.outline.visible = frame.target !== undefined;
     if (frame.target) this.outline.position.subVectors(frame.target, origin);
     const byType = this.herds.map((): Entity[] => []);
-for (const entity of frame.entities) byType[entity.type]?.push(entity);
-this.herds.forEach((herd, type) => herd.update(byType[type] ?? [], origin));
+    for (const entity of frame.entities) byType[entity.type]?.push(entity);
+    this.herds.forEach((herd, type) => herd.update(byType[type] ?? [], origin));
     this.scene.updateMatrixWorld();
 
     uniforms.seconds.value = frame.seconds;

@@ -19,7 +19,7 @@ export function setUpChat(client: Client, controls: Controls): void {
   for (const code of ["Enter", "KeyT", "Slash"]) {
     controls.bind(code, () => {
       form.hidden = false;
-if (code === "Slash") input.value = "/";
+      if (code === "Slash") input.value = "/";
       input.focus();
     });
   }

@@ -24,7 +24,9 @@ export function setUpGamePanel(client: Client, controls: Controls): void {
 
   const rebind = () => {
     const named = client.game.fact("controls");
-    bindings = (Array.isArray(named) ? named : []).filter(isBinding).filter(({ key }) => taken.has(key) || !controls.isBound(`Key${key}`));
+    bindings = (Array.isArray(named) ? named : [])
+      .filter(isBinding)
+      .filter(({ key }) => taken.has(key) || !controls.isBound(`Key${key}`));
     for (const { key } of bindings) {
       taken.add(key);
       controls.bind(`Key${key}`, () => {
@@ -41,7 +43,10 @@ export function setUpGamePanel(client: Client, controls: Controls): void {
     const player = client.player();
     const fields = Object.entries(player ? client.game.fieldsOf(player) : {});
     panel.replaceChildren(
-      ...fields.flatMap(([name, value]) => [element("dt", "", `${Math.round(value * 100) / 100}`), element("dd", "", name)]),
+      ...fields.flatMap(([name, value]) => [
+        element("dt", "", `${Math.round(value * 100) / 100}`),
+        element("dd", "", name),
+      ]),
       ...bindings.flatMap(({ key, help }) => [element("dt", "", element("kbd", "", key)), element("dd", "", help)]),
     );
     panel.hidden = panel.childElementCount === 0;
