@@ -51,3 +51,17 @@ build() {
       sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
   ) 9>"$root/build/$preset.lock"
 }
+
+# install_lua_tools: puts StyLua and the Lua language server on the path. Debian has neither, so without micromamba
+# it says that their checks are skipped, and fails.
+install_lua_tools() {
+  PATH=$root/build/lua-tools/bin:$PATH
+  [[ ! -x $root/build/lua-tools/bin/stylua ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "Skipped: Lua's formatter and type checker come from conda-forge, which takes micromamba." >&2
+    return 1
+  fi
+  echo "Installing StyLua and the Lua language server in build/lua-tools" >&2
+  micromamba create --quiet --yes --prefix "$root/build/lua-tools" --channel conda-forge \
+    stylua=2.5 lua-language-server=3.17 >&2 || exit
+}

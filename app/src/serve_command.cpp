@@ -52,6 +52,8 @@ Result<void> serve(const std::filesystem::path& folder, const std::optional<std:
         });
   });
   const Result<void> closed = (*world)->close();
+  // Or it would stand in the way of the next try.
+  if (std::error_code ignored; !served && !record.empty()) std::filesystem::remove(record, ignored);
   return served ? closed : served;
 }
 

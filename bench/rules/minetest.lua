@@ -99,7 +99,8 @@ local run = coroutine.wrap(function()
   wait(60)
   local idle, creatures = step_seconds({}), {}
   for index = 1, 5000 do
-    creatures[index] = minetest.add_entity({ x = math.random(-100, 50), y = 0, z = math.random(-75, 75) }, "bench:wanderer")
+    creatures[index] =
+      minetest.add_entity({ x = math.random(-100, 50), y = 0, z = math.random(-75, 75) }, "bench:wanderer")
     creatures[index]:set_acceleration({ x = 0, y = -28, z = 0 })
   end
   wait(20)

@@ -4,7 +4,10 @@ define.item("cart")
 ---@type Position[]
 local SEATS = { { x = 0, y = 0.5, z = -0.35 }, { x = 0, y = 0.5, z = 0.45 } }
 
-define.entity("cart", { physics = "walking", color = "#9a6a38", width = 1.6, height = 0.6, speed = 10, persistent = true })
+define.entity(
+  "cart",
+  { physics = "walking", color = "#9a6a38", width = 1.6, height = 0.6, speed = 10, persistent = true }
+)
 
 define.action("place_cart", {}, function(player)
   local hit = world.aim(6)

@@ -83,6 +83,24 @@ TEST(Entities, AHiddenPlayerVanishesAtOnceForThatViewerAlone) {
   EXPECT_NE(viewer.client.entities().find(id), nullptr);
 }
 
+TEST(Entities, AVeilFollowsItsPlayerAndNotItsId) {
+  Arena arena;
+  Player& barred = arena.add_player({});
+  arena.ticks(20);
+  const EntityId id = barred.client.welcome()->entity;
+  arena.run([&](Scene& scene) { scene.hide(scene.spawn(tank, arena.at(5, 0, 0)), barred.handle); });
+  arena.ticks(2);
+  arena.disconnect(barred);
+  arena.ticks(62 * 20);
+  Player& heir = arena.add_player({});
+  arena.ticks(20);
+  arena.connect(barred);
+  arena.ticks(40);
+  ASSERT_EQ(heir.client.welcome()->entity, id);
+  EXPECT_THAT(seen_by(heir, tank), SizeIs(1));
+  EXPECT_THAT(seen_by(barred, tank), IsEmpty());
+}
+
 TEST(Entities, EachTypeHasItsRangeAndTheImportantOutlastTheLimit) {
   Settings settings = Arena::flat();
   settings.visible_max = 50;

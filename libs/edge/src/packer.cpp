@@ -92,8 +92,7 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
   const std::int32_t budget = budget_of(link);
   // The last page may overdraw the budget, which the next tick makes up for: otherwise a large one might never go.
   std::int32_t credit = std::min(session.credit_bytes, 0) + budget;
-  // With every other near lane sent twice, neighbours are two ticks old only after three losses in a row.
-  const bool echoes = link.pace.is_lossy() && crowd_.tick() % 2 == 0;
+  echo_.clear();
   const protocol::Sequence first = link.acks.last_sent() + 1;
   std::int32_t spent = 0, lane_bytes = 0;
   std::uint8_t datagrams = 0;
@@ -104,11 +103,8 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
     const Room room{start, start + std::clamp(credit - spent, 0, payload_bytes_), start + payload_bytes_};
     std::uint8_t* at = link.acks.write_header(start);
     if (datagrams++ == 0) {
-      std::uint8_t* own = std::exchange(at, write_own_and_near(session, at, budget));
-      if (echoes) {
-        echo_.assign(own, at);
-        credit -= static_cast<std::int32_t>(at - start) + transport_bytes;
-      }
+      at = write_own_and_near(session, at, budget);
+      if (!echo_.empty()) credit -= static_cast<std::int32_t>(at - start) + transport_bytes;
       const std::uint8_t* before = at;
       // On a thin link a backlog has its own share, and must not take the pages' as well.
       const bool is_bulk = link.pace.limited() && link.events.backlog_bytes() > worthwhile_bytes;
@@ -129,7 +125,7 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
   }
   if (datagrams > 0) link.ticks.sent(first, datagrams, static_cast<std::size_t>(spent - lane_bytes), crowd_.tick());
   session.credit_bytes = std::max(credit - spent, -payload_bytes_);
-  if (std::uint8_t* start = echoes && datagrams > 0 ? transport.begin(session.client).data() : nullptr) {
+  if (std::uint8_t* start = echo_.empty() ? nullptr : transport.begin(session.client).data()) {
     transport.finish(session.client, static_cast<std::size_t>(
                                          std::copy(echo_.begin(), echo_.end(), link.acks.write_header(start)) - start));
   }
@@ -138,7 +134,8 @@ std::int32_t Packer::send_state(Session& session, Transport& transport, Instant 
 
 std::uint8_t* Packer::write_own_and_near(Session& session, std::uint8_t* at, std::int32_t budget) {
   const EntityState& own = crowd_.state(session.entity);
-  at = protocol::write_own_state(at, {crowd_.tick(), own.input_sequence, own.body});
+  std::uint8_t* start = at;
+  const std::uint8_t* near = at = protocol::write_own_state(at, {crowd_.tick(), own.input_sequence, own.body});
   const auto details_room = static_cast<std::size_t>(std::min(budget / 4, payload_bytes_ / 5));
   at = session.near.write(at, crowd_, near_scratch_,
                           {.viewer = session.entity,
@@ -146,6 +143,8 @@ std::uint8_t* Packer::write_own_and_near(Session& session, std::uint8_t* at, std
                            .range = range_,
                            .details_room = std::max(details_room, protocol::listed_bytes(details_bytes_max)),
                            .acked = session.link.ticks.heard()});
+  // With every other near lane sent twice, neighbours are two ticks old only after three losses in a row.
+  if (session.link.pace.is_lossy() && crowd_.tick() % 2 == 0 && at - near > 1) echo_.assign(start, at);
   for (const EntityId entity : near_scratch_.gone) {
     session.link.events.push(pool_.make<protocol::ServerMessage>(protocol::Vanished{entity, crowd_.tick()}));
   }

@@ -31,7 +31,7 @@ void PageGrid::describe(EntityId entity, const Needs& needs, Tick tick) {
     }
     page.details_bytes = details_bytes;
     page.detailed |= 1U << seat.slot;
-    page.changed = page.described[seat.slot] = tick;
+    changed_[seat.page] = page.described[seat.slot] = tick;
   }
   kept = {kept.seats, class_id, needs.details_bytes, needs.veiled, needs.rides, needs.of_class.is_distant};
 }
@@ -47,7 +47,7 @@ void PageGrid::place(EntityId entity, const protocol::Pose& pose, Tick tick) {
     protocol::SlotPose& held = page.state.poses[seat.slot];
     const protocol::SlotPose frozen = kept.rides && !is_new ? protocol::slot_position_mask : 0;
     const protocol::SlotPose packed = (protocol::pack_slot(pose, level, page.reach.min) & ~frozen) | (held & frozen);
-    page.changed = packed != held ? tick : page.changed;
+    changed_[seat.page] = packed != held ? tick : changed_[seat.page];
     held = packed;
   };
   place_in(Level::mid);
@@ -76,6 +76,7 @@ PageGrid::Seat PageGrid::take_seat(EntityId entity, const Cell& cell, Tick tick)
     if (spare_.empty()) {
       spare_.push_back(static_cast<PageId>(pages_.size()));
       pages_.emplace_back();
+      changed_.emplace_back();
     }
     id = ids.insert(id, spare_.back());
     spare_.pop_back();
@@ -87,7 +88,7 @@ PageGrid::Seat PageGrid::take_seat(EntityId entity, const Cell& cell, Tick tick)
   page.state.entities[slot] = entity;
   page.details_bytes += kept.details_bytes;
   page.detailed |= std::uint32_t{kept.details_bytes != 0} << slot;
-  page.changed = page.described[slot] = tick;
+  changed_[*id] = page.described[slot] = tick;
   return {*id, slot};
 }
 
@@ -97,7 +98,7 @@ void PageGrid::vacate(const Member& member, Seat& seat, Tick tick) {
   page.state.occupied &= ~(1U << seat.slot);
   page.detailed &= page.state.occupied;
   page.details_bytes -= member.details_bytes;
-  page.changed = tick;
+  changed_[id] = tick;
   if (!page.dead()) return;
   std::vector<PageId>& ids = cells_[page.class_id][page.state.cell];
   std::erase(ids, id);

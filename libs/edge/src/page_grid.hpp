@@ -28,7 +28,6 @@ class PageGrid {
     bool rides = false;              // Its slots keep their position, since clients work it out from its vehicle's.
   };
   struct Page {
-    Tick changed = 0;
     /// A page's id is used again only when it is empty and nobody is subscribed, so an id needs no generation.
     std::uint32_t subscribers = 0;
     GridBox<-protocol::fine_bits> reach;
@@ -58,6 +57,7 @@ class PageGrid {
   /// Lasts until the next change.
   std::span<const protocol::PageId> pages_of(std::uint32_t class_id, const protocol::Cell& cell) const;
   const Page& operator[](protocol::PageId id) const { return pages_[id]; }
+  Tick changed(protocol::PageId id) const { return changed_[id]; }
   /// Every id is below this.
   std::size_t size() const { return pages_.size(); }
 
@@ -82,6 +82,7 @@ class PageGrid {
   void vacate(const Member& member, Seat& seat, Tick tick);
 
   std::vector<Page> pages_;
+  std::vector<Tick> changed_;  // Apart, since every client's scan reads it.
   std::vector<protocol::PageId> spare_;
   std::vector<Class> classes_;
   std::vector<HashMap<protocol::Cell, std::vector<protocol::PageId>>> cells_{1};  // By class.

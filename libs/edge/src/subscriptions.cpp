@@ -14,7 +14,9 @@ using protocol::PageId;
 /// A new page counts as this old, so that it comes soon without crowding out the rest.
 constexpr Tick new_page_age = 16;
 constexpr Tick alignment_max = 16;
-constexpr Tick dozing_ticks = 128;
+constexpr Tick dozing_ticks = 128, rest_ticks_max = 48;
+/// Subscriptions whose due ticks are read at once.
+constexpr std::size_t due_block = 64;
 /// After this many pages that were too large, the datagram counts as full.
 constexpr std::size_t misfits_max = 2;
 
@@ -82,7 +84,7 @@ void Subscriptions::rebuild(Crowd& crowd, PageScratch& scratch, const Outlook& o
     each.weight = weight;
   }
   drop_unwanted(crowd.grid, tick);
-  due_.resize((due_.size() + sizeof(Uint8x16) - 1) / sizeof(Uint8x16) * sizeof(Uint8x16));
+  due_.resize((due_.size() + due_block - 1) / due_block * due_block);
 }
 
 void Subscriptions::drop_unwanted(PageGrid& grid, Tick tick) {
@@ -90,8 +92,7 @@ void Subscriptions::drop_unwanted(PageGrid& grid, Tick tick) {
     Subscription& each = subscriptions_[i];
     if (each.phase == Phase::unwanted) {
       // A dead page's last update tells who has left the world, so the client gets that first.
-      const PageGrid::Page& page = grid[each.page];
-      if (page.dead() && each.baseline < page.changed) continue;
+      if (grid[each.page].dead() && each.baseline < grid.changed(each.page)) continue;
       each.restart(Phase::dropping, tick);
     } else if (each.phase == Phase::dropped) {
       grid.unsubscribe(each.page);
@@ -109,15 +110,20 @@ void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
   Subscription* subscriptions = subscriptions_.data();
   std::uint8_t* due = due_.data();
   scratch.ranking.reset(count);
-  for (std::size_t first = 0; first < count; first += sizeof(Uint8x16)) {
-    std::uint32_t reached = top_bits(load_vector<Uint8x16>(due + first) - static_cast<std::uint8_t>(tick + 1));
-    if (count - first < sizeof(Uint8x16)) reached &= (1U << (count - first)) - 1;
+  for (std::size_t first = 0; first < count; first += due_block) {
+    std::uint64_t reached = 0;
+    for (std::size_t part = 0; part < due_block; part += sizeof(Uint8x16)) {
+      reached |=
+          std::uint64_t{top_bits(load_vector<Uint8x16>(due + first + part) - static_cast<std::uint8_t>(tick + 1))}
+          << part;
+    }
+    if (count - first < due_block) reached &= (std::uint64_t{1} << (count - first)) - 1;
     for_each_bit(reached, [&](int lane) {
       const auto index = static_cast<std::uint32_t>(first) + lane;
       Subscription& each = subscriptions[index];
-      if (each.unacked == 0 && each.phase == Phase::wanted && crowd.grid[each.page].changed <= each.baseline) {
+      if (crowd.grid.changed(each.page) <= each.baseline && each.unacked == 0 && each.phase == Phase::wanted) {
         // What has rested for long is looked at less often.
-        const bool dozes = each.period > 2 && tick - crowd.grid[each.page].changed > dozing_ticks;
+        const bool dozes = each.period > 2 && tick - crowd.grid.changed(each.page) > dozing_ticks;
         each.served = tick - (dozes ? 2 * alignment_max : 0);
         due[index] = next_due(each, tick);
         each.served = tick;
@@ -146,7 +152,7 @@ std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough
     std::array<std::uint8_t, varint_bytes_max> drop;
     Bytes update;
     if (each.phase < Phase::dropping) {
-      if (crowd.grid[each.page].changed > each.baseline) update = crowd.cache.update(each.page, each.baseline);
+      if (crowd.grid.changed(each.page) > each.baseline) update = crowd.cache.update(each.page, each.baseline);
     } else if (each.baseline == 0) {
       update = {drop.data(), protocol::write_page_head(drop.data(), each.page, protocol::page_dropped)};
     } else {
@@ -159,8 +165,10 @@ std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough
     }
     out = std::copy(update.begin(), update.end(), out);
     scratch.pages_sent += update.empty() ? 0 : 1;
+    // It would lose to the others for most of the time that it has just waited, so it is not even ranked until then.
+    const Tick rest = each.baseline == 0 ? 0 : std::min((tick - each.served) * 5 / 8, rest_ticks_max);
     each.serve(tick, !update.empty());
-    due_[index] = next_due(each, tick);
+    due_[index] = next_due(each, tick + rest - std::min<Tick>(rest, each.period));
   }
   while (misfit_count > 0) scratch.ranking.put_first(misfits[--misfit_count]);
   return out;

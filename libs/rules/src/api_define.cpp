@@ -146,12 +146,12 @@ constexpr Function defining[] = {
     {"define.player", "fields: table<string,Field>", "",
      "Adds fields to the players' own type, `avatar`. They are saved every few seconds.",
      [](Call& call) { read_fields(call[1], call.vm.blueprint->definitions.kinds[avatar_type].type); }, loading},
-    {"define.command", "name: string, parameters: string[], handler: fun(player:Entity,...)", "",
+    {"define.command", "name: string, parameters: string[], handler: Verb", "",
      "What a player types in chat after a slash. A parameter is `\"name: type\"`, with a `?` at the end if it may be "
      "left out. The types are "
      "number, integer, boolean, string, text (the rest of the line), position (`X,Y,Z`), player (a name) and entity.",
      [](Call& call) { define_verb(call, call.vm.blueprint->commands, "command "); }, loading},
-    {"define.action", "name: string, parameters: string[], handler: fun(player:Entity,...)", "",
+    {"define.action", "name: string, parameters: string[], handler: Verb", "",
      "What a client asks for through its SDK. The parameters are a command's, but a player or an entity comes as the "
      "id that the client knows.",
      [](Call& call) { define_verb(call, call.vm.blueprint->actions, "action "); }, loading},

@@ -79,7 +79,8 @@ constexpr Function of_the_world[] = {
     {"world.get", "pos: Position", "string", "The name of the material there.",
      [](Call& call) { give_material(call, call[1].voxel()); }},
     {"world.set", "pos: Position, material: string", "",
-     "Sets one voxel. Inside someone else's claim it refuses the handler.",
+     "Sets one voxel. Inside someone else's claim it refuses the handler. The items of a chest that it replaces wait "
+     "there for the next.",
      [](Call& call) { call.scene().set_voxel(call[1].voxel(), call[2].material()); }},
     {"world.get_at", "x: number, y: number, z: number", "string", "As `world.get`, for loops: it needs no table.",
      [](Call& call) { give_material(call, voxel_in_numbers(call)); }},

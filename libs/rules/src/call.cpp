@@ -209,10 +209,8 @@ Position Value::position() const {
 
 VoxelPos Value::voxel() const { return voxel_of(position()); }
 
-std::int32_t Value::coordinate() const {
+std::int32_t Value::rounded_coordinate() const {
   int is_number = 0;
-  const lua_Integer whole = lua_tointegerx(state(), index_, &is_number);
-  if (is_number != 0 && whole >= -world_limit && whole < world_limit) return static_cast<std::int32_t>(whole);
   const double along = lua_tonumberx(state(), index_, &is_number);
   if (is_number == 0 || !(along >= -world_limit && along < world_limit)) reject("a number inside the world");
   return static_cast<std::int32_t>(std::floor(along));

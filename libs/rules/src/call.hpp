@@ -97,6 +97,7 @@ class Value {
  private:
   lua_State* state() const;
   void expect_table() const;
+  std::int32_t rounded_coordinate() const;
   lua_Integer length() const;
   int fetch(lua_Integer place) const;
   void drop_from(int index) const;
@@ -140,5 +141,12 @@ class Call {
 
   int arguments_;
 };
+
+inline std::int32_t Value::coordinate() const {
+  int is_whole = 0;
+  const lua_Integer whole = lua_tointegerx(call_.state, index_, &is_whole);
+  return is_whole != 0 && whole >= -world_limit && whole < world_limit ? static_cast<std::int32_t>(whole)
+                                                                       : rounded_coordinate();
+}
 
 }  // namespace worldhold::rules

@@ -19,6 +19,8 @@ std::vector<Type> api_types() {
   return {
       {"Entity", "Names a player or another entity for good, so it may be stored.", "integer"},
       {"Holder", "A player, or the position of a chest.", "Entity|Position"},
+      {"Verb", "The handler of a command or an action. Returning `false, reason` refuses it.",
+       "fun(player: Entity, ...: any): boolean?, string?"},
       {"Role", "What an account may do.", R"("visitor"|"player"|"admin")"},
       {"Event", "What `on` takes.", R"("start"|"join"|"leave"|"may_edit"|"edited"|"use"|"chat")"},
       {"Position",

@@ -1,12 +1,15 @@
 #include "vm.hpp"
 #include <fmt/core.h>
 #include <cstdlib>
+#include <ctime>
 #include "library.hpp"
 
 namespace worldhold::rules {
 namespace {
 
 constexpr int instructions_a_count = 200;
+constexpr std::uint32_t counts_a_clock_reading = 32;
+constexpr double handler_seconds_max = 2;
 /// Passing them on takes one instruction however many there are.
 constexpr int varargs_max = 4096;
 /// Lua keeps shorter strings once, so whether one is allocated hangs on the collector.
@@ -59,7 +62,18 @@ void Vm::on_count(lua_State* state, lua_Debug* frame) {
     return vm.charge((vm.bytes_ - std::min(vm.bytes_, vm.settled_bytes_)) / 64);
   }
   if (lua_getlocal(state, frame, -varargs_max) != nullptr) vm.give_up("a function takes fewer than 4,096 arguments");
+  if (++vm.counts_ % counts_a_clock_reading == 0) vm.check_clock();
   vm.charge(instructions_a_count);
+}
+
+// Comparing two long strings is one instruction, so a loop can be slow beyond all counting. Only such a handler meets
+// this, and it may then replay otherwise.
+void Vm::check_clock() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  const double seconds = static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  if (counts_ == counts_a_clock_reading) started_ = seconds;
+  if (!loading && tests == nullptr && seconds - started_ > handler_seconds_max) give_up("it has run for 2 s");
 }
 
 void Vm::overspend() { give_up(fmt::format("it has spent its budget of {} instructions", work_max_)); }
@@ -94,7 +108,7 @@ int Vm::locate_error(lua_State* state) {
 }
 
 Result<void> Vm::protect(std::uint64_t instructions, std::size_t bytes, void (*run)(void*), void* context) {
-  work_ = 0;
+  work_ = counts_ = 0;
   work_max_ = instructions;
   bytes_max_ = bytes;
   made_long_string_ = check_memory_ = false;

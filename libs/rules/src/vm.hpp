@@ -61,10 +61,13 @@ class Vm {
   static void on_count(lua_State* state, lua_Debug* frame);
   static int locate_error(lua_State* state);
   Result<void> protect(std::uint64_t instructions, std::size_t bytes, void (*run)(void*), void* context);
+  void check_clock();
   [[noreturn]] void overspend();
   [[noreturn]] void give_up(const std::string& why);
 
   std::uint64_t work_ = 0, work_max_ = UINT64_MAX;
+  std::uint32_t counts_ = 0;
+  double started_ = 0;
   std::size_t bytes_ = 0, settled_bytes_ = 0, bytes_max_ = loading_bytes_max;
   bool made_long_string_ = false, check_memory_ = false;
   std::string spent_;  // The error that a spent budget raises from now on.

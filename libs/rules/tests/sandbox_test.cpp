@@ -24,6 +24,7 @@ TEST(Sandbox, EachRunawayFailsItsHandlerWithItsLine) {
       {"return ('a'):rep(60000):gsub('.-b', '')", "instructions"},
       {"for _ in ('('):rep(60000):gmatch('%b()') do end", "instructions"},
       {"return ('a'):rep(40):match('(a*)(a*)(a*)(a*)(a*)(a*)%1%2b')", "instructions"},
+      {"local a = ('\\0'):rep(60000) local b = a .. 'x' while a < b do end", "run for 2 s"},
       {"table.move({}, 1, math.maxinteger - 1, 2)", "instructions"},
       {"table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)", "__len"},
       {"table.unpack({}, 1, 100000)", "4,096"},

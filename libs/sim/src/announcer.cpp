@@ -16,9 +16,7 @@ std::uint64_t fingerprint_of(const T& value) {
 
 void Announcer::announce() {
   if (!population_.active()) return;
-  for (const Joined& joined : context_.news.joined) {
-    if (const Player* player = crowd_.player_of(joined.session)) greet(handle_of(player->stored.id));
-  }
+  for (const Handle player : population_.passers) review(player);
   if (context_.tick % context_.ticks_in(60) == 0) {
     for (auto player = concerns_.begin(); player != concerns_.end();) {
       HashSet<Handle>& handles = player.value();
@@ -43,10 +41,10 @@ void Announcer::announce() {
       tell_owner(id);
     }
   }
-  clear_all(population_.moved, population_.changed);
+  clear_all(population_.moved, population_.changed, population_.passers);
 }
 
-void Announcer::greet(Handle player) {
+void Announcer::review(Handle player) {
   const auto* handles = find_in(concerns_, player);
   if (handles == nullptr) return;
   for (const Handle handle : *handles) {

@@ -17,7 +17,7 @@ class Announcer {
   void retire(EntityId id);
   void describe(EntityId id);
   void tell_owner(EntityId id);
-  void greet(Handle player);
+  void review(Handle player);
   void note_concern(EntityId id, Handle player);
 
   Context& context_;
@@ -25,7 +25,7 @@ class Announcer {
   Population& population_;
   EntityIds& ids_;
   Trails& trails_;
-  /// By player, what has to be told anew when it joins: things that it owns, or that are hidden from it.
+  /// By player, what has to be told anew when it joins or leaves: things that it owns, or that are hidden from it.
   HashMap<Handle, HashSet<Handle>> concerns_;
 };
 

@@ -24,7 +24,11 @@ void Clockwork::run() {
     }
   }
   fire_timers();
-  for (const EntityId id : objects_.population.take_alarms()) ring(id);
+  std::vector<EntityId> due = objects_.population.take_alarms();
+  // Those that have had to wait go first, or under a lasting overload they would never run.
+  const auto has_waited = [&](EntityId id) { return objects_.population.tracking(id).think_at < context.tick; };
+  if (std::any_of(due.begin(), due.end(), has_waited)) std::stable_partition(due.begin(), due.end(), has_waited);
+  for (const EntityId id : due) ring(id);
   if (context.tick % context.ticks_in(save_entities_seconds) == 0 && context.progress.refusing == Refusal::none)
     save_entities();
 }

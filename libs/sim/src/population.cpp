@@ -91,7 +91,7 @@ void Population::add_player(const Player& player) {
   const EntityId id = crowd_.entity_of(player);
   make_room_for(id);
   Entity& entity = (*this)[id] = fresh(id, handle_of(player.stored.id), avatar_type, {});
-  entity.owner = entity.handle;
+  passers.push_back(entity.owner = entity.handle);
   entity.steps = steps_from(kinds_[avatar_type].type, fields_in(player.stored));
   settle(id);
 }
@@ -114,6 +114,7 @@ void Population::remove_player(const Player& player) {
   if (!active()) return;
   const EntityId id = crowd_.entity_of(player);
   part(id);
+  passers.push_back(tracking(id).handle);
   ids_by_handle_.erase(tracking(id).handle);
   players.remove(id);
   carrying_players_.erase(id);

@@ -91,6 +91,8 @@ class Population {
   ColumnIndex players, things;
   /// Whoever works one of these off clears the entity's flag for it.
   std::vector<EntityId> changed, moved, awake, unsaved;
+  /// Players who have come or gone, which changes the ids that veils name.
+  std::vector<Handle> passers;
   const HashSet<EntityId>& carrying_players() const { return carrying_players_; }
   std::size_t size() const { return entities_.size(); }
   std::size_t thing_count() const { return ids_by_handle_.size() - (active() ? crowd_.players().size() : 0); }

@@ -10,6 +10,7 @@ namespace worldhold::sim {
 inline constexpr std::uint32_t transaction_transfers_max = 1024;
 
 struct AppliedEdit {
+  AppliedEdit(ResidentChunk* in, const RecordedEdit& made) : chunk(in), edit(made) {}
   ResidentChunk* chunk = nullptr;
   RecordedEdit edit;
 };

@@ -53,10 +53,17 @@ void Transaction::put(ResidentChunk& chunk, const RecordedEdit& run, MaterialId 
     chunk.collision.set(run.index, after, run.more + 1U);
 }
 
-void Transaction::record(ResidentChunk& chunk, const RecordedEdit& edit) {
+[[gnu::always_inline]] inline void Transaction::record(ResidentChunk& chunk, const RecordedEdit& edit) {
   auto& edits = objects_.recorder.edits;
-  if (edits.size() - first_edit_ == transaction_edits_max) return refuse(Refusal::too_large);
-  edits.push_back({&chunk, edit});
+  RecordedEdit* last = edits.size() > first_edit_ && edits.back().chunk == &chunk ? &edits.back().edit : nullptr;
+  if (last != nullptr && last->index + last->more + 1 == edit.index && last->before == edit.before &&
+      last->after == edit.after && last->cause == edit.cause) {
+    last->more += edit.more + 1;
+  } else if (edits.size() - first_edit_ < transaction_edits_max) {
+    edits.emplace_back(&chunk, edit);
+  } else {
+    return refuse(Refusal::too_large);
+  }
   put(chunk, edit, edit.before, edit.after);
 }
 
