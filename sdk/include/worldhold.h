@@ -129,6 +129,7 @@ typedef struct wh_player {
   double eye_y;
   bool on_ground;
   bool may_fly;
+  bool builds_freely;  ///< Or else placing a voxel takes an item of its material.
   bool riding;
   uint32_t id;  ///< As an entity, for wh_entity_fields.
 } wh_player;

@@ -39,6 +39,10 @@ export class Game {
     const hotbar = new Hotbar(controls, view.palette);
     this.builder = new Builder(client, controls, hotbar, new Inventory(client, controls, view.palette));
     setUpTrade(client, controls, view.palette);
+    const showStock = () => {
+      if (client.player()?.buildsFreely === false) hotbar.setStock(client.items.inventory());
+    };
+    for (const event of ["items", "state"] as const) client.on(event, showStock);
     this.tags = new NameTags(client, view);
     this.countFrame = setUpStats(client);
     setUpChat(client, controls);

@@ -188,7 +188,17 @@ export class Client extends Emitter<ClientEvents> {
   player(): Player | undefined {
     if (!this.core.abi.wh_get_player(this.handle, this.core.scratch)) return undefined;
     const { f64, bool, u32 } = this.core.fields();
-    return { x: f64(), y: f64(), z: f64(), eyeY: f64(), onGround: bool(), mayFly: bool(), riding: bool(), id: u32() };
+    return {
+      x: f64(),
+      y: f64(),
+      z: f64(),
+      eyeY: f64(),
+      onGround: bool(),
+      mayFly: bool(),
+      buildsFreely: bool(),
+      riding: bool(),
+      id: u32(),
+    };
   }
 
   /** Throws if the line is too long, or the player is not in the world. */

@@ -49,6 +49,8 @@ export interface Player extends Pos {
   eyeY: number;
   onGround: boolean;
   mayFly: boolean;
+  /** Or else placing a voxel takes an item of its material. */
+  buildsFreely: boolean;
   riding: boolean;
   /** As an entity. */
   id: number;

@@ -103,6 +103,7 @@ bool wh_get_player(wh_client* client, wh_player* player) {
              .eye_y = y + double{eye_height} / units_per_metre,
              .on_ground = core.body() != nullptr && core.body()->on_ground,
              .may_fly = core.welcome() && core.welcome()->motion.flight,
+             .builds_freely = core.welcome() && core.welcome()->free_building,
              .riding = core.body() != nullptr && core.body()->carried,
              .id = core.welcome() ? value_of(core.welcome()->entity) : WH_NO_ENTITY};
   return true;

@@ -1,4 +1,4 @@
-import type { Material } from "worldhold";
+import type { Item, Material } from "worldhold";
 import type { Controls } from "../controls.js";
 import { browserMemory } from "../memory.js";
 import type { Palette } from "../render/palette.js";
@@ -14,6 +14,7 @@ const WHEEL_STEP_PIXELS = 50;
 export class Hotbar {
   private readonly names: string[];
   private slot = 0;
+  private stock: Item[] | undefined;
 
   constructor(
     controls: Controls,
@@ -47,6 +48,21 @@ export class Hotbar {
     this.select(this.names.indexOf(name));
   }
 
+  /** Where building costs items: shows how many there are of each, and brings new kinds into the slots that are empty. */
+  setStock(stock: Item[]): void {
+    this.stock = stock;
+    for (const { kind } of stock) {
+      const free = this.names.findIndex((name) => this.countOf(name) === 0);
+      const isMaterial = this.palette.materials.some(({ name }) => name === kind);
+      if (isMaterial && free >= 0 && !this.names.includes(kind)) this.names[free] = kind;
+    }
+    this.draw();
+  }
+
+  private countOf(name: string | undefined): number | undefined {
+    return this.stock && (this.stock.find(({ kind }) => kind === name)?.amount ?? 0);
+  }
+
   private materialIn(slot: number): Material | undefined {
     const named = (name: string | undefined) => this.palette.materials.find((material) => material.name === name);
     return named(this.names[slot]) ?? named(STARTERS[slot]);
@@ -61,11 +77,13 @@ export class Hotbar {
   private draw(): void {
     const slots = this.names.map((_, slot) => {
       const material = this.materialIn(slot);
+      const count = this.countOf(material?.name);
       const item = element(
         "li",
-        "",
+        count === 0 ? "lacking" : "",
         material ? iconOf(material, this.palette) : "",
         element("small", "", `${slot + 1}`),
+        count ? element("b", "", `${count}`) : "",
       );
       item.addEventListener("click", () => this.select(slot));
       return item;
