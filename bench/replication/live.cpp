@@ -122,9 +122,9 @@ LiveResult run_live(const LiveOptions& options) {
   const Stopwatch since_start;
   std::vector<std::atomic<bool>> connected(count);
   std::atomic<std::uint32_t> next = 0;
-  std::vector<std::jthread> dialers;
-  for (int thread = 0; thread < 16; ++thread) {
-    dialers.emplace_back([&] {
+  std::array<std::jthread, 16> dialers;
+  for (std::jthread& dialer : dialers) {
+    dialer = std::jthread([&] {
       net::HttpClient http;
       for (std::uint32_t i = next++; i < count; connected[i] = true, i = next++)
         players[i].connect(http, server.address, i, i < options.stalled ? i % 2 == 0 : options.websocket);

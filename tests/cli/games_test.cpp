@@ -4,6 +4,7 @@
 #include "worldhold/net/address.hpp"
 #include "worldhold/net/http_server.hpp"
 #include "worldhold/net/port.hpp"
+#include "worldhold/testing/engines.hpp"
 
 namespace worldhold {
 namespace {
@@ -69,6 +70,32 @@ TEST_F(Games, ReloadOnSaveKeepsTheOldRulesIfTheNewFailAndReplays) {
 
   write("w/game/main.lua", "error('typo')");
   EXPECT_THAT(refused("worldhold serve w --listen 127.0.0.1:0"), HasSubstr("main.lua:1: typo"));
+}
+
+TEST_F(Games, LastingStateMovesToPostgresAndOutlastsKillsThere) {
+  write("g/main.lua", R"(define.entity("post", { persistent = true })
+    define.command("step", {}, function(player)
+      local n = #store.keys("key")
+      store.set("key" .. n, n)
+      store.set("last" .. n - 1, nil)
+      store.set("last" .. n, true)
+      entity.spawn("post", entity.position(player))
+    end)
+    define.action("saved", {}, function() store.set("flush", game.time()) end)
+    define.command("look", {}, function(player)
+      message.tell(player, #store.keys("key") .. store.keys("last")[1] .. #entity.nearby(entity.position(player), 9, "post"))
+    end))");
+  ok("worldhold new w --terrain flat --game g");
+  for (const std::string expected : {"1last01", "2last12", "3last23", "4last34"}) {
+    serve();
+    CPlayer ann(url, {.name = "ann"});
+    ann.until([&] { return wh_say(ann.client, "/step"); });
+    EXPECT_EQ(ask(ann, "/look"), expected);
+    wh_act(ann.client, "saved", nullptr, 0);
+    ann.next(WH_EVENT_DONE);
+    stop(SIGKILL);
+    if (expected[0] == '1') ok("worldhold database w '" + testing::PostgresSchema().url + "'");
+  }
 }
 
 TEST_F(Games, CallsAllowedHostsAndBans) {

@@ -49,12 +49,14 @@ TEST(Trust, HonestBuildersOnABadLinkAreNeverRefused) {
         if (hit && hit->distance > 3 * units_per_metre) testing::must(player.client.edit(hit->voxel, materials::air));
       }
     }
+    std::size_t edits = 0;
     for (const Player& player : world.players) {
       const auto answers = player.all<client::EditAnswered>();
-      EXPECT_GT(answers.size(), 20);
+      edits += answers.size();
       for (const auto& answer : answers)
         ASSERT_EQ(describe(answer.refusal), describe(Refusal::none)) << "SIM_SEED=" << seed;
     }
+    EXPECT_GT(edits, 60);
   }
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <cmath>
 #include "blueprint.hpp"
 #include "call.hpp"
 
@@ -42,8 +43,8 @@ void define_material(Call& call) {
   Material material{call[1].string(), default_traits(call[1].text())};
   MaterialTraits& traits = material.traits;
   traits.rgb = colour_or(options["color"], traits.rgb);
-  traits.opacity =
-      static_cast<std::uint8_t>(std::clamp(options["opacity"].number_or(traits.opacity / 255.0), 0.0, 1.0) * 255 + 0.5);
+  traits.opacity = static_cast<std::uint8_t>(
+      std::lround(std::clamp(options["opacity"].number_or(traits.opacity / 255.0), 0.0, 1.0) * 255));
   traits.liquid = options["liquid"].boolean_or(traits.liquid);
   traits.solid = options["solid"].boolean_or(traits.solid && !traits.liquid);
   Blueprint& blueprint = *call.vm.blueprint;

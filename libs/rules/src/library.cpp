@@ -108,7 +108,8 @@ int seeded_random(lua_State* state) {
   const lua_Integer low = count == 1 ? 1 : luaL_checkinteger(state, 1), high = luaL_checkinteger(state, count);
   luaL_argcheck(state, low <= high, count, "interval is empty");
   const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;
-  lua_pushinteger(state, static_cast<lua_Integer>(static_cast<std::uint64_t>(low) + (span == 0 ? bits : bits % span)));
+  const std::uint64_t drawn = static_cast<std::uint64_t>(low) + (span == 0 ? bits : bits % span);
+  lua_pushinteger(state, static_cast<lua_Integer>(drawn));
   return 1;
 }
 

@@ -39,6 +39,7 @@ class LuaGame final : public Game {
              sum.seconds + handler.cost.seconds};
     }
     std::vector<HandlerCost> costs;
+    costs.reserve(by_name.size());
     for (const auto& [name, cost] : by_name) costs.push_back(cost);
     return costs;
   }

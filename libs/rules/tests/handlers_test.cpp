@@ -130,6 +130,16 @@ TEST(Handlers, OnePlayersMachinesSlowOnlyThemselves) {
   EXPECT_THAT(costs.handlers, ::testing::Contains(::testing::Field(&HandlerCost::name, "timer machine at main.lua:2")));
 }
 
+TEST(Handlers, AMachineThatBreedsStopsAtItsOwnersLimit) {
+  Table table(R"(define.timer("breed", function() for _ = 1, 50 do timer.start("breed", 0) end end)
+    define.action("build", {}, function() timer.start("breed", 0) end))");
+  table.join(2);
+  table.act("build");
+  table.step(20);
+  EXPECT_THAT(table.log(), ::testing::Contains(HasSubstr("at most 16,384 timers")));
+  EXPECT_EQ(table.act("build", {}, 2), "done");
+}
+
 TEST(Handlers, AReloadKeepsFieldsByNameAndAFailedOneChangesNothing) {
   const std::string look =
       "define.action('look', {}, function() game.refuse(json.encode(entity.get(store.get('it'), 'hp'))) end)";

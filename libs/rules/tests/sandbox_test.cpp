@@ -1,3 +1,4 @@
+#include <set>
 #include "table.hpp"
 
 namespace worldhold::rules {
@@ -32,16 +33,11 @@ TEST(Sandbox, EachRunawayFailsItsHandlerWithItsLine) {
       {"local function deep() return 1 + deep() end deep()", "main.lua:2:"},
       {"local t = {} t[1] = t store.set('k', t)", "32 tables deep"},
       {"local t = {} for i = 1, 30 do t = { t, t } end store.set('k', t)", "instructions"},
-      {"for i = 1, 1e9 do entity.spawn('rock', entity.position(player)) end", "too large"},
+      {"for i = 1, 1e9 do entity.spawn('rock', { x = 0, y = 0, z = 0 }) end", "16,384 entities"},
   };
   for (const auto& [body, complaint] : cases) {
     const std::string result = result_of(body, "define.entity('rock', {})");
-    EXPECT_THAT(result,
-                HasSubstr(std::string_view(complaint) == "too large" ? describe(Refusal::too_large).data() : complaint))
-        << body;
-    if (std::string_view(complaint) != "too large") {
-      EXPECT_THAT(result, StartsWith("main.lua:2: ")) << body;
-    }
+    EXPECT_THAT(result, AllOf(StartsWith("main.lua:2: "), HasSubstr(complaint))) << body;
   }
 }
 
@@ -68,6 +64,49 @@ TEST(Sandbox, AWrongArgumentSaysWhatWasExpected) {
   };
   for (const auto& [body, complaint] : cases)
     EXPECT_THAT(result_of(body), AllOf(StartsWith("main.lua:2: "), HasSubstr(complaint))) << body;
+}
+
+TEST(Sandbox, AnyCallWithAnyArgumentsLeavesTheWorldSound) {
+  for (const std::uint64_t seed : testing::seeds(3)) {
+    Table table(R"(
+      define.player({ hp = { max = 9 } })
+      define.material("chest")
+      for _, physics in ipairs({ "gliding", "walking", "projectile" }) do
+        define.entity(physics, { physics = physics, persistent = physics == "walking", fields = { hp = { scope = "owner" } },
+          think = function() end, contact = function(self) entity.despawn(self) end })
+      end
+      define.timer("hp", function() end)
+      local calls = {}
+      for _, group in ipairs({ world, claims, items, entity, entity, entity, store, facts, timer, message, json }) do
+        for _, call in pairs(group) do calls[#calls + 1] = call end
+      end
+      local plain = { 0, 1, -1, 3, 0.5, 1e300, 0 / 0, math.mininteger, math.maxinteger, true, "", "hp", "air", "chest", "stone",
+        "gliding", "walking", "projectile", {}, { hp = 1 }, { x = 33554431, y = -33554432, z = 0 }, { x = 1e308, y = 1e308, z = 0 } }
+      local function any(player)
+        local kind, near = math.random(10), entity.nearby({ x = 0, y = 0, z = 0 }, 64)
+        if kind <= 4 then return near[math.random(#near + 1)] or player end
+        if kind <= 7 then return { x = math.random(-9, 9), y = math.random(-2, 9), z = math.random(-9, 9) } end
+        return plain[math.random(#plain)]
+      end
+      define.action("go", {}, function(player)
+        entity.spawn(plain[math.random(16, 18)], { x = math.random(-9, 9), y = 3, z = 0 })
+        for _ = 1, 12 do pcall(calls[math.random(#calls)], any(player), any(player), any(player), math.random(2) == 1 and any(player) or nil) end
+        return math.random(4) > 1
+      end))",
+                {.seed = seed});
+    table.join(2);
+    int done = 0;
+    std::set<EntityId> announced;
+    for (int round = 0; round < 600; ++round) {
+      table.commands.acts.push_back({SessionId{1 + round % 2U}, 1, 0, {}, "go"});
+      table.step();
+      for (const EntityState& state : table.frame.moved) announced.insert(state.entity);
+      for (const EntityId gone : table.frame.removed) announced.erase(gone);
+      ASSERT_EQ(announced.size(), table.simulation.stats().entities) << "SIM_SEED=" << seed;
+      for (const Refusal refusal : table.refusals()) done += refusal == Refusal::none ? 1 : 0;
+    }
+    EXPECT_GT(done, 50);
+  }
 }
 
 TEST(Sandbox, ReachesNoFileProcessOrBytecode) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include "worldhold/base/fields.hpp"
+#include "worldhold/base/hash_map.hpp"
 #include "worldhold/model/record.hpp"
 
 namespace worldhold::sim {
@@ -20,6 +21,7 @@ enum class Shelf : char {
   voxel_data = 'v'
 };
 
+inline constexpr std::size_t timer_owner_at = 9;
 inline constexpr std::size_t entries_bytes_max = std::size_t{512} << 20;
 
 /// Numbers are written so that keys sort as they do.
@@ -64,6 +66,7 @@ class Entries {
   std::string set(const std::string& key, std::string value) {
     Tally& tally = tallies_[key.front() & 31];
     ++tally.revision;
+    const std::size_t count_before = tally.count;
     auto old = all_.extract(key);
     if (old) {
       bytes_ -= cost_of(key, old.mapped());
@@ -74,6 +77,9 @@ class Entries {
       ++tally.count;
       all_.emplace(key, std::move(value));
     }
+    if (key.front() == value_of(Shelf::timers) &&
+        (timers_[number_in(key, timer_owner_at)] += tally.count - count_before) == 0)
+      timers_.erase(number_in(key, timer_owner_at));
     return old ? std::move(old.mapped()) : std::string();
   }
 
@@ -85,6 +91,7 @@ class Entries {
   }
 
   std::size_t count(Shelf shelf) const { return tallies_[value_of(shelf) & 31].count; }
+  std::size_t timers_of(std::int64_t owner) const { return timers_.contains(owner) ? timers_.at(owner) : 0; }
   /// Differs after each change.
   std::uint64_t revision(Shelf shelf) const { return tallies_[value_of(shelf) & 31].revision; }
   std::size_t bytes() const { return bytes_; }
@@ -100,6 +107,7 @@ class Entries {
 
   std::map<std::string, std::string, std::less<>> all_;
   std::array<Tally, 32> tallies_{};
+  HashMap<std::int64_t, std::size_t> timers_;  // By owner.
   std::size_t bytes_ = 0;
 };
 

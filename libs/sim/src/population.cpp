@@ -110,10 +110,17 @@ void Population::part(EntityId id) {
   entity = {};
 }
 
+void Population::recount_owner(EntityId id) {
+  const Handle now = (*this)[id].owner, before = std::exchange(tracking(id).owner_counted, now);
+  if (before != Handle{} && --owned_[before] == 0) owned_.erase(before);
+  if (now != Handle{}) ++owned_[now];
+}
+
 void Population::remove_player(const Player& player) {
   if (!active()) return;
   const EntityId id = crowd_.entity_of(player);
   part(id);
+  recount_owner(id);
   passers.push_back(tracking(id).handle);
   ids_by_handle_.erase(tracking(id).handle);
   players.remove(id);
@@ -132,6 +139,7 @@ void Population::settle(EntityId id) {
   Tracking& known = tracking(id);
   enlist(changed, known.listed_changed, id);
   if (known.handle != entity.handle) {
+    recount_owner(id);
     ids_by_handle_.erase(std::exchange(known.handle, entity.handle));
     if (entity.handle != Handle{}) ids_by_handle_[entity.handle] = id;
   }

@@ -39,7 +39,7 @@ class Population {
     bool needs_describing = false;
     Tick think_at = 0, alarm_at = 0, touched_at = 0, stepped = 0;
     std::uint64_t details_told = 0, own_fields_told = 0;  // Hashes.
-    Handle owner_told{};
+    Handle owner_counted{}, owner_told{};
     std::uint64_t copied_in = 0;  // The last transaction that did.
   };
 
@@ -94,12 +94,15 @@ class Population {
   /// Players who have come or gone, which changes the ids that veils name.
   std::vector<Handle> passers;
   const HashSet<EntityId>& carrying_players() const { return carrying_players_; }
+  /// With its avatar, while that is online.
+  std::size_t owned_by(Handle player) const { return owned_.contains(player) ? owned_.at(player) : 0; }
   std::size_t size() const { return entities_.size(); }
   std::size_t thing_count() const { return ids_by_handle_.size() - (active() ? crowd_.players().size() : 0); }
 
  private:
   void make_room_for(EntityId id);
   void part(EntityId id);
+  void recount_owner(EntityId id);
 
   Context& context_;
   Crowd& crowd_;
@@ -112,6 +115,7 @@ class Population {
   std::vector<Entity> entities_;
   std::vector<Tracking> tracking_;
   HashMap<Handle, EntityId> ids_by_handle_;
+  HashMap<Handle, std::size_t> owned_;
   HashMap<Tick, std::vector<EntityId>> alarms_;
   HashSet<EntityId> carrying_players_;
 };

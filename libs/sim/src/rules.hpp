@@ -18,6 +18,7 @@ struct GrantStock {};
 /// What a request does. It may be run several times, since a transaction that parks is undone.
 using Action = std::variant<SetVoxel, ItemAction, GrantStock, OperatorOrder, Happening, Script>;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a move of `eyes` always has room.
 struct Request {
   Asker asker;
   AvatarId actor{};

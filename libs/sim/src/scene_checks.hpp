@@ -5,6 +5,9 @@
 
 namespace worldhold::sim {
 
+/// Of timers, and of entities: a machine that breeds must not take the room or the tick from others.
+inline constexpr std::size_t owned_max = 16'384;
+
 /// Fails the handler unless `holds`, and says whether it may go on.
 inline bool require(Transaction& transaction, bool holds, const char* expected) {
   if (!holds) transaction.refuse(Refusal::rules_failed, expected);

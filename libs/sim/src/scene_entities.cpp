@@ -57,6 +57,9 @@ Handle Scene::spawn(TypeId type, Position feet) {
       !sim::require_inside(transaction_, feet))
     return {};
   Population& population = transaction_.objects().population;
+  if (!require(transaction_, !is_player(actor()) || population.owned_by(actor()) <= sim::owned_max,
+               "a player owns at most 16,384 entities"))
+    return {};
   const std::optional<EntityId> id = population.reserve();
   if (!require(transaction_, id.has_value(),
                "the world holds at most 500,000 entities, and makes at most 900,000 a minute"))

@@ -80,6 +80,9 @@ std::string Scene::start_timer(double seconds, std::string name, std::string dat
       !require(transaction_, data.size() <= value_bytes_max, "a timer's data takes at most 64 KB")) {
     return {};
   }
+  const bool has_room =
+      !is_player(actor()) || transaction_.objects().entries.timers_of(value_of(actor())) < sim::owned_max;
+  if (!require(transaction_, has_room, "a player's account has at most 16,384 timers")) return {};
   // The nonce rises, so that timers which are due together fire in the order of their starts.
   const std::uint64_t nonce = -value_of(transaction_.objects().population.new_handle());
   const std::string key = sim::TimerKey{time_ms() + std::llround(seconds * 1000), actor(), nonce}.key();

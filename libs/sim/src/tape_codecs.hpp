@@ -81,4 +81,21 @@ struct FieldCodec<Party> {
   }
 };
 
+// Not as a plain struct, since that would try to copy its chunks.
+template <>
+struct FieldCodec<Inbox> {
+  static void write(ByteWriter& out, const Inbox& inbox) {
+    each(inbox, [&](const auto& field) { write_field(out, field); });
+  }
+  static void read(ByteReader& in, Inbox& inbox) {
+    each(inbox, [&](auto& field) { read_field(in, field); });
+  }
+  static void each(auto& inbox, const auto& visit) {
+    visit(inbox.progress);
+    visit(inbox.chunks);
+    visit(inbox.avatars);
+    visit(inbox.holders);
+  }
+};
+
 }  // namespace worldhold

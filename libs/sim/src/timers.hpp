@@ -13,7 +13,7 @@ struct TimerKey {
 
   static constexpr std::size_t size = 25;
   static TimerKey in(std::string_view key) {
-    return {number_in(key, 1), Handle{number_in(key, 9)}, static_cast<std::uint64_t>(number_in(key, 17))};
+    return {number_in(key, 1), Handle{number_in(key, timer_owner_at)}, static_cast<std::uint64_t>(number_in(key, 17))};
   }
   std::string key() const { return key_on(Shelf::timers, due_ms, value_of(owner), nonce); }
 };

@@ -4,7 +4,7 @@
 
 namespace worldhold::sim {
 
-Transaction::~Transaction() {
+Transaction::~Transaction() {  // NOLINT(bugprone-exception-escape)
   Workbench& bench = objects_.bench;
   if (!committed_) {
     Recorder& recorder = objects_.recorder;

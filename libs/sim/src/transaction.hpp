@@ -78,7 +78,7 @@ class Transaction {
   }
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
+  ~Transaction();  // NOLINT(bugprone-exception-escape): with no memory left for an undo, ending is right.
 
   // Those that return something return nothing once the transaction has stopped.
 
