@@ -21,6 +21,7 @@ void add_items(Command& root);
 void add_audit(Command& root);
 void add_database(Command& root);
 void add_shards(Command& root);
+void add_cluster(Command& root);
 void add_assets(Command& root);
 void add_test(Command& root);
 void add_api(Command& root);

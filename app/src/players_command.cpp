@@ -113,6 +113,12 @@ void add_players(Command& root) {
   add_order(players, "unban", "Lift a ban", "DELETE", "/admin/player/ban");
   add_order(players, "kick", "End an account's sessions", "POST", "/admin/player/kick");
 
+  const PlayerCommand tell(players, "tell", "Send a line of chat to an avatar that is online");
+  const auto& text = tell.command.argument("TEXT", "The line");
+  tell.command.action([&, tell] {
+    return tell_world(tell.folder, {"POST", "/admin/player/tell", {{"name", tell.name}, {"text", text}}});
+  });
+
   const PlayerCommand avatar(players, "add-avatar", "Give an account one more avatar");
   const auto& avatar_name = avatar.command.argument("NAME", "A name that is free");
   avatar.command.action([&, avatar] {

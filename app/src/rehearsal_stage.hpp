@@ -9,13 +9,14 @@ namespace worldhold::app {
 /// A real world in a temporary folder, on a made-up clock, with the test in place of its clients.
 class RehearsalStage final : public rules::TestStage {
  public:
-  RehearsalStage(Buffer source, std::filesystem::path folder)
-      : source_(std::move(source)), folder_(std::move(folder)) {}
+  /// With `borders` it is a cluster of two servers, which have every other square of 2 m.
+  RehearsalStage(Buffer source, std::filesystem::path folder, bool borders)
+      : source_(std::move(source)), folder_(std::move(folder)), servers_(borders ? 2 : 1) {}
   ~RehearsalStage() override;
 
   Result<void> reset() override;
   Result<void> restart() override;
-  Result<void> run(const Script& script) override { return world_->run(script); }
+  Result<void> run(const Script& script) override;
   void wait(double seconds) override;
 
   Result<Handle> join(const std::string& name) override;
@@ -34,6 +35,7 @@ class RehearsalStage final : public rules::TestStage {
  private:
   struct Actor {
     SessionId session{};  // 0 while offline.
+    std::size_t server = 0;
     std::optional<EntityId> entity;
     std::uint32_t sequence = 0;
     Input input;
@@ -42,20 +44,29 @@ class RehearsalStage final : public rules::TestStage {
     std::string why_offline = "that player is not online";
   };
 
+  struct Server {
+    std::unique_ptr<World> world;
+    Commands commands;
+    Frame frame;
+  };
+
   Result<void> open();
+  void settle();
+  /// Lets what one server has done reach the other.
+  void spread();
+  Commands& commands_of(const Actor& actor) { return servers_[actor.server].commands; }
   void tick();
-  void take(const Frame& frame);
+  void take(Server& server);
   Result<Actor*> online(Handle player);
   Result<void> await(Actor& actor);
 
   Buffer source_;
   std::filesystem::path folder_;
-  std::unique_ptr<World> world_;
+  cluster::LocalExchange exchange_;
+  std::vector<Server> servers_;
   std::map<Handle, Actor> actors_;
-  std::uint64_t last_session_ = 0;
+  std::uint32_t last_session_ = 0;
   std::int64_t time_ms_ = 0;
-  Commands commands_;
-  Frame frame_;
   std::vector<Errand> calls_;
   std::vector<std::string> faults_;
 };

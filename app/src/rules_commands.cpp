@@ -8,12 +8,12 @@
 namespace worldhold::app {
 namespace {
 
-Result<void> test_game(const std::string& name) {
+Result<void> test_game(const std::string& name, bool borders) {
   const auto files = find_game(name);
   if (!files) return fail(files.error());
   std::string folder = (std::filesystem::temp_directory_path() / "worldhold-test-XXXXXX").string();
   if (mkdtemp(folder.data()) == nullptr) return fail(Errc::io, "cannot make a folder like " + folder);
-  RehearsalStage stage(rules::pack_source(*files), folder);
+  RehearsalStage stage(rules::pack_source(*files), folder, borders);
   int cases = 0, failures = 0;
   const auto report = [&](const std::string& test, const std::string& failure) {
     ++cases;
@@ -31,7 +31,8 @@ Result<void> test_game(const std::string& name) {
 void add_test(Command& root) {
   Command& command = root.subcommand("test", "Run a game's own tests, without a network");
   const auto& game = command.argument("GAME", "A game's folder, a world that has one, or survival");
-  command.action([&] { return test_game(game); });
+  const auto& borders = command.flag("--borders", "Run them on two servers, with a border every 2 m");
+  command.action([&] { return test_game(game, borders); });
 }
 
 void add_api(Command& root) {

@@ -1,60 +1,101 @@
 #include <fmt/core.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
-
-#include <csignal>
-
 #include "commands.hpp"
+#include "stop_signals.hpp"
 #include "world_link.hpp"
 #include "worldhold/net/address.hpp"
 #include "worldhold/server/server.hpp"
 #include "worldhold/web/page_routes.hpp"
 
 namespace worldhold::app {
+
 namespace {
+
+using namespace std::chrono_literals;
+
+struct Serving {
+  std::filesystem::path folder;
+  std::optional<std::string> listen;
+  OpenOptions options;
+  /// The port is kept once it is known, so that a server which starts afresh is found where it was.
+  std::optional<Result<net::Port>> port;
+  bool announced = false, stopped = false;
+};
 
 Result<net::Port> listen_on(const std::string& host_and_port) {
   return net::resolve(host_and_port).and_then(net::bind_port);
 }
 
-Result<void> serve(const std::filesystem::path& folder, const std::optional<std::string>& listen,
-                   const std::string& record) {
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stop_signals, signal);
+Result<ServerRole> parse_role(const std::string& name) {
+  if (name == "all" || name == "edge" || name == "sim")
+    return name == "all" ? ServerRole::all : name == "edge" ? ServerRole::edge : ServerRole::sim;
+  return fail(Errc::invalid_argument, fmt::format("--role takes all, edge or sim, not '{}'", name));
+}
+
+/// A server of a cluster tells the others its URL as it joins.
+Result<void> find_own_url(Serving& serving) {
+  const auto settings = World::settings_in(serving.folder);
+  if (!settings || settings->nats.empty()) return {};
+  serving.port = listen_on(serving.listen.value_or(settings->listen));
+  return serving.port->and_then([&](const net::Port& port) { return server::public_url(*settings, port.address); })
+      .map([&](std::string url) { serving.options.cluster.url = std::move(url); });
+}
+
+/// Until it is told to stop, or its cluster has given it up.
+Result<void> serve_once(Serving& serving, const StopSignals& signals) {
+  const auto opened = find_own_url(serving).and_then([&] { return World::open(serving.folder, serving.options); });
+  if (!opened) return fail(opened.error());
+  World& world = **opened;
+  if (!serving.port) serving.port = listen_on(serving.listen.value_or(world.settings().listen));
+  const Result<void> served = std::move(*serving.port).and_then([&](net::Port bound) {
+    serving.listen = net::to_string(bound.address);
+    const auto routes = web::page_routes(world.settings().assets_url, [&world] { return world.other_doors(); });
+    return server::Server::start(world, std::move(bound), {serving.folder, serving.options.log, routes})
+        .map([&](std::unique_ptr<server::Server> running) {
+          if (std::exchange(serving.announced, true)) {
+            serving.options.log("back in the cluster");
+          } else {
+            fmt::print("listening {}\n", running->url());
+            std::fflush(stdout);
+          }
+          while (!serving.stopped && !world.lost())
+            serving.stopped = signals.wait(world.node() == NodeId{} ? 1h : 50ms);
+          serving.options.log(serving.stopped ? "saving and stopping" : "starting afresh");
+        });
+  });
+  // What it has in memory is out of date, and what it has saved the others have.
+  if (world.lost()) return served;
+  const Result<void> closed = world.close();
+  // Or it would stand in the way of the next try.
+  if (std::error_code ignored; !served && !serving.options.record.empty())
+    std::filesystem::remove(serving.options.record, ignored);
+  return served ? closed : served;
+}
+
+Result<void> serve(Serving serving) {
   net::raise_descriptor_limit();
   const auto logger = spdlog::stderr_logger_mt("worldhold");
   logger->set_pattern("%Y-%m-%d %H:%M:%S %v");
-  const auto log = [logger](std::string_view line) { logger->log(spdlog::level::info, line); };
+  serving.options.log = [logger](std::string_view line) { logger->log(spdlog::level::info, line); };
 
   // A port that is taken should leave no new world behind; but of a world that is being served, that is the thing to
   // say.
-  std::optional<Result<net::Port>> port;
-  if (!World::exists(folder)) {
-    if (port = listen_on(listen.value_or(Settings().listen)); !*port) return fail(port->error());
-    if (auto created = create_if_missing(folder); !created) return created;
+  if (!World::exists(serving.folder)) {
+    if (serving.port = listen_on(serving.listen.value_or(Settings().listen)); !*serving.port)
+      return fail(serving.port->error());
+    if (auto created = create_if_missing(serving.folder); !created) return created;
   }
-  // Before any thread starts, so that all inherit it and only the wait below hears them.
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  auto world = World::open(folder, {.log = log, .record = record});
-  if (!world) return fail(world.error());
-  if (!port) port = listen_on(listen.value_or((*world)->settings().listen));
-
-  const Result<void> served = std::move(*port).and_then([&](net::Port bound) {
-    return server::Server::start(**world, std::move(bound),
-                                 {folder, log, web::page_routes((*world)->settings().assets_url)})
-        .map([&](std::unique_ptr<server::Server> running) {
-          fmt::print("listening {}\n", running->url());
-          std::fflush(stdout);
-          int signal = 0;
-          sigwait(&stop_signals, &signal);
-          log("saving and stopping");
-        });
-  });
-  const Result<void> closed = (*world)->close();
-  // Or it would stand in the way of the next try.
-  if (std::error_code ignored; !served && !record.empty()) std::filesystem::remove(record, ignored);
-  return served ? closed : served;
+  const StopSignals signals;
+  for (std::string problem;;) {
+    const Result<void> served = serve_once(serving, signals);
+    serving.port.reset();
+    if (serving.stopped || !serving.announced) return served;
+    if (served) problem.clear();
+    if (!served && std::exchange(problem, served.error().message) != served.error().message)
+      serving.options.log("cannot join the cluster yet: " + problem);
+    if (!served && signals.wait(500ms)) return {};
+  }
 }
 
 }  // namespace
@@ -65,7 +106,14 @@ void add_serve(Command& root) {
   const auto& listen =
       command.option("--listen", "HOST:PORT", "Where to listen, in place of the setting; port 0 picks a free one");
   const auto& record = command.option("--record", "FILE", "Write all inputs to a new file, for `replay`");
-  command.action([&] { return serve(world, listen, record.value_or("")); });
+  const auto& role = command.option("--role", "ROLE", "In a cluster, in place of the setting: all, edge or sim");
+  command.action([&] {
+    return parse_role(role.value_or("all")).and_then([&](ServerRole parsed) {
+      return serve({world,
+                    listen,
+                    {.record = record.value_or(""), .cluster = {.role = role ? std::optional(parsed) : std::nullopt}}});
+    });
+  });
 }
 
 }  // namespace worldhold::app

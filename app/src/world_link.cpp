@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "worldhold/net/http_client.hpp"
+#include "worldhold/rules/rules.hpp"
 #include "worldhold/world/world.hpp"
 
 namespace worldhold::app {
@@ -53,6 +54,15 @@ class HttpLink final : public AdminLink {
   net::HttpClient client_;
 };
 
+/// In a cluster, a player whose items a command changes is handed to it for a moment, with whatever it rides on.
+Result<void> learn_entity_types(World& world, const std::filesystem::path& folder) {
+  if (std::error_code unknown; world.node() == NodeId{} || !std::filesystem::exists(folder / "game", unknown))
+    return {};
+  return rules::read_source(folder / "game")
+      .and_then([](const Buffer& source) { return rules::load_game(source); })
+      .and_then([&](std::unique_ptr<Game> game) { return world.install(std::move(game)); });
+}
+
 /// Polls until `attempt` has had its turn and gives a result.
 Result<void> wait_for_turn(const std::filesystem::path& folder,
                            const std::function<std::optional<Result<void>>(std::optional<AdminAddress>)>& attempt) {
@@ -92,7 +102,7 @@ Result<void> with_world(const std::filesystem::path& folder, const std::function
     if (!world && world.error().code == Errc::conflict) return std::nullopt;
     if (!world) return fail(world.error());
     LocalLink link(**world);
-    const Result<void> used = use(link);
+    const Result<void> used = learn_entity_types(**world, folder).and_then([&] { return use(link); });
     const Result<void> closed = (*world)->close();
     return used ? closed : used;
   });

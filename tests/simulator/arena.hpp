@@ -23,8 +23,8 @@ enum : TypeId { tank = 1, turret, airship, pebble, walker };
 class Arena : public Simulator {
  public:
   explicit Arena(std::uint64_t seed = 1, const Settings& settings = flat(), const std::string& rules = "",
-                 std::filesystem::path record = {})
-      : Simulator(seed, settings, arena_types + rules, std::move(record)) {}
+                 std::filesystem::path record = {}, Cluster cluster = {{}, false})
+      : Simulator(seed, settings, arena_types + rules, std::move(record), std::move(cluster)) {}
 
   static Settings flat() { return {.terrain = {.kind = TerrainKind::flat}, .terrain_view_metres = 128}; }
   /// So many metres from the spawn.

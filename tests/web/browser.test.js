@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { Stage, until } from "./harness.js";
 
@@ -154,4 +158,30 @@ test(
     },
     { settings: 'guests = "off"\n' },
   ),
+);
+
+test(
+  "a tab whose server dies goes on at another of its cluster",
+  Stage.with(async (stage) => {
+    chmodSync(stage.folder, 0o711);
+    const folder = join(stage.folder, "dev");
+    const dev = stage.start("cluster", "dev", "--nodes", 2, "--port", 0, "--folder", folder);
+    const urls = [];
+    createInterface(dev.stdout).on("line", (line) => urls.push(line.split(" ")[1]));
+    await until(() => urls.length === 2);
+    stage.url = urls[0];
+    stage.world = join(folder, "server1");
+    await until(async () => (await fetch(stage.url)).headers.get("Content-Security-Policy").includes(urls[1]));
+    const ann = await stage.tab();
+    const stood = await ann.evaluate(() => game.client.player());
+    const children = readFileSync(`/proc/${dev.pid}/task/${dev.pid}/children`, "utf8").trim().split(" ");
+    const first = children.find((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(stage.world));
+    process.kill(Number(first), "SIGKILL");
+    await until(async () => (await (await fetch(`${urls[1]}/metrics`)).text()).includes("worldhold_connections 1"));
+    await ann.until(() => document.body.dataset.state === "playing");
+    assert.equal((await place(ann, 11)).result, "saved");
+    assert.ok(Math.abs((await ann.evaluate(() => game.client.player().z)) - stood.z) < 0.1);
+    dev.kill();
+    await once(dev, "exit");
+  }),
 );

@@ -91,6 +91,7 @@ export class Client extends Emitter<ClientEvents> {
   readonly items = new Items(this);
   readonly game = new Game(this);
   private readonly unanswered = new Map<number, (outcome: Outcome) => void>();
+  private otherServers: string[] = [];
   private transport: Transport | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
 
@@ -288,13 +289,16 @@ export class Client extends Emitter<ClientEvents> {
   private open({ name, secret, jwt, spawn }: ConnectOptions, Socket: WebSocketClass): void {
     const { abi } = this.core;
     const join = async () => ({ protocol: abi.wh_protocol_version(), name, secret, jwt: await jwt?.(), spawn });
-    this.transport = new Transport(this.server, join(), Socket, {
+    // After a lost server, another of its cluster is the better guess. The one that was given gets its turn too.
+    const [other] = this.otherServers.splice(Math.floor(Math.random() * this.otherServers.length), 1);
+    this.transport = new Transport(other ?? this.server, join(), Socket, {
+      heardOf: (servers) => (this.otherServers = servers),
       received: (payload) => {
         this.core.withBytes(payload, (at, size) => abi.wh_transport_received(this.handle, at, size));
         // A background tab's timers are throttled to once a minute, but its messages are not: they keep it ticking.
         this.update();
       },
-      failed: (reason, forGood) => this.fail(reason, forGood),
+      failed: (reason, forGood) => this.fail(reason, forGood && other === undefined),
     });
   }
 

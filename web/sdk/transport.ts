@@ -13,6 +13,8 @@ export type WebSocketClass = new (url: string) => {
 export interface TransportReports {
   received(payload: Uint8Array): void;
   failed(reason: string, forGood: boolean): void;
+  /** In a cluster: the other servers that take players. */
+  heardOf(servers: string[]): void;
 }
 
 const OPEN = 1;
@@ -59,6 +61,9 @@ export class Transport {
     // A string goes as text/plain, which needs no preflight.
     const body = JSON.stringify({ ...(await join), transport: "websocket" });
     const response = await fetch(`${this.server}/join`, { method: "POST", body, signal });
+    const others = response.headers.get("Worldhold-Servers");
+    // They have no TLS, so a secret that was sent with it stays away from them.
+    if (others && this.server.startsWith("http:")) this.reports.heardOf(others.split(" "));
     if (!response.ok) {
       this.fail(await refusalIn(response), response.status < 500 && response.status !== 429);
       return;

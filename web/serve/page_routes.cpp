@@ -33,18 +33,18 @@ bool mentions(const net::HttpRequest& request, std::string_view header, std::str
   return net::find_field(request.headers, header).value_or("").find(word) != std::string_view::npos;
 }
 
-net::HttpRoute route_for(const PageFile& file, const std::string& policy) {
-  // The page's files have to be of one version, so a browser asks about each of them at every visit. It keeps the
-  // policy that came with its copy, which is why that is part of the tag.
+net::HttpRoute route_for(const PageFile& file, const std::function<std::string()>& policy_now) {
   const std::hash<std::string_view> hash;
-  const std::string tag = fmt::format("\"{:x}\"", hash(file.gzipped) ^ hash(policy));
-  const net::HttpResponse head{.content_type = net::content_type_of(file.name),
+  const auto answer = [=, file_hash = hash(file.gzipped)](const net::HttpRequest& request) {
+    // The page's files have to be of one version, so a browser asks about each of them at every visit. It keeps the
+    // policy that came with its copy, which is why that is part of the tag.
+    const std::string policy = policy_now();
+    const std::string tag = fmt::format("\"{:x}\"", file_hash ^ hash(policy));
+    net::HttpResponse response{.content_type = net::content_type_of(file.name),
                                .headers = {{"ETag", "W/" + tag},
                                            {"Cache-Control", "no-cache"},
                                            {"Vary", "Accept-Encoding"},
                                            {"Content-Security-Policy", policy}}};
-  const auto answer = [=](const net::HttpRequest& request) {
-    net::HttpResponse response = head;
     if (mentions(request, "If-None-Match", tag)) {
       response.status = 304;
     } else if (mentions(request, "Accept-Encoding", "gzip")) {
@@ -61,12 +61,19 @@ net::HttpRoute route_for(const PageFile& file, const std::string& policy) {
 
 }  // namespace
 
-std::vector<net::HttpRoute> page_routes(const std::string& assets_url) {
+std::vector<net::HttpRoute> page_routes(const std::string& assets_url,
+                                        const std::function<std::vector<std::string>()>& other_servers) {
+  const auto policy_now = [other_servers, fixed = policy_for(assets_url)] {
+    std::string policy = fixed;
+    for (const std::string& url : other_servers ? other_servers() : std::vector<std::string>())
+      policy += fmt::format(" {} ws{}", url, url.substr(std::strlen("http")));
+    return policy;
+  };
   std::vector<net::HttpRoute> routes;
   for (const char* at = worldhold_page_files; *at != '\0';) {
     const std::string_view name = at;
     at += name.size() + 1;
-    routes.push_back(route_for({name, take_sized(at), take_sized(at)}, policy_for(assets_url)));
+    routes.push_back(route_for({name, take_sized(at), take_sized(at)}, policy_now));
   }
   return routes;
 }

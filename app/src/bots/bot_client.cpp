@@ -78,7 +78,7 @@ class LightClient final : public BotClient, private client::Connection::Listener
   void handle(const protocol::ChunkData& /*data*/) { --asked_; }
   void handle(const protocol::ChunkUnavailable& /*unavailable*/) { --asked_; }
   void handle(const protocol::Outcome& outcome) {
-    if (const auto answer = belongings_.settle(outcome)) return events_.push_back(*answer);
+    if (const auto answer = belongings_.settle(outcome, connection_)) return events_.push_back(*answer);
     const auto edit = std::find_if(unanswered_.begin(), unanswered_.end(),
                                    [&](const auto& each) { return each.request == outcome.request; });
     if (edit == unanswered_.end()) return;

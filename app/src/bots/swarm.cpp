@@ -200,6 +200,7 @@ class Swarm {
       report_.trades_saved += scenario_.completes_trade(index, *items) ? 1 : 0;
       if (items->refusal != Refusal::none) ++report_.refusals[std::string(describe(items->refusal))];
     }
+    report_.unanswered -= std::holds_alternative<client::EditUnanswered>(event) ? 1 : 0;
     const auto* answer = std::get_if<client::EditAnswered>(&event);
     if (answer == nullptr) return;
     --report_.unanswered;

@@ -31,10 +31,14 @@ Result<void> Belongings::ask(std::uint32_t request, ItemAction action, Connectio
   return {};
 }
 
-std::optional<ItemsAnswered> Belongings::settle(const protocol::Outcome& outcome) {
+std::optional<ItemsAnswered> Belongings::settle(const protocol::Outcome& outcome, Connection& connection) {
   const auto asked = std::find_if(unanswered_.begin(), unanswered_.end(),
                                   [&](const protocol::UseItems& use) { return use.request == outcome.request; });
   if (asked == unanswered_.end()) return std::nullopt;
+  if (outcome.refusal == Refusal::unknown_outcome) {
+    connection.send(*asked);
+    return std::nullopt;
+  }
   ItemsAnswered answer{outcome.request, asked->action.verb, outcome.refusal, std::string(outcome.reason)};
   unanswered_.erase(asked);
   return answer;

@@ -144,11 +144,13 @@ void Client::handle(const protocol::Materials& materials) {
 }
 
 void Client::handle(const protocol::Outcome& outcome) {
+  const bool is_known = outcome.refusal != Refusal::unknown_outcome;
   if (const auto edit = world_.settle(outcome.request))
-    report(EditAnswered{*edit, outcome.refusal, std::string(outcome.reason)});
+    report(is_known ? Event(EditAnswered{*edit, outcome.refusal, std::string(outcome.reason)}) : EditUnanswered{*edit});
   if (std::erase(session_->acts, outcome.request) != 0)
-    report(ActAnswered{outcome.request, outcome.refusal, std::string(outcome.reason)});
-  if (const auto answer = belongings_.settle(outcome)) report(*answer);
+    report(is_known ? ActAnswered{outcome.request, outcome.refusal, std::string(outcome.reason)}
+                    : ActAnswered{outcome.request});
+  if (const auto answer = belongings_.settle(outcome, session_->connection)) report(*answer);
 }
 
 void Client::handle(const protocol::Chat& chat) { report(ChatLine{std::string(chat.name), std::string(chat.text)}); }

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <iterator>
+#include <sstream>
 #include "worldhold/protocol/messages.hpp"
 
 namespace worldhold::dial {
@@ -13,7 +15,7 @@ std::string random_secret() {
 }
 
 Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, const Login& login,
-                                   std::chrono::milliseconds timeout) {
+                                   std::chrono::milliseconds timeout, std::vector<std::string>* others) {
   const std::string body = nlohmann::json{{"protocol", protocol::version},
                                           {"name", login.name},
                                           {"secret", login.secret},
@@ -28,6 +30,12 @@ Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, 
                                    .timeout = timeout,
                                    .response_bytes_max = 64 << 10});
   if (!response) return fail(response.error());
+  // They have no TLS, so a secret that was sent with it stays away from them.
+  if (const auto listed = net::find_field(response->headers, "Worldhold-Servers");
+      listed && others != nullptr && url.starts_with("http://")) {
+    std::istringstream words{std::string(*listed)};
+    others->assign(std::istream_iterator<std::string>(words), {});
+  }
   if (response->status == 200) return netcode::parse_token(bytes_of(response->body));
 
   const auto refusal = nlohmann::json::parse(response->body, nullptr, false);

@@ -76,7 +76,7 @@ class Edge::State {
   EdgeCounts counts;
   Commands commands;
   protocol::MessagePool pool;
-  Sessions sessions{options.number};
+  Sessions sessions{options.node, options.number};
   Crowd crowd{options.welcome.entity_range_m * protocol::fine_per_metre, options.welcome.motion.ticks_per_second};
   RecentChanges recent;
   Bulletin bulletin;

@@ -49,8 +49,8 @@ struct Session {
 /// The sessions by client, and by the id that the simulation knows them under.
 class Sessions {
  public:
-  /// `edge` keeps the ids apart from those of the world's other edges.
-  explicit Sessions(std::uint8_t edge) : serial_(edge) {}
+  /// These keep the ids apart from those of the world's other edges.
+  Sessions(NodeId node, std::uint8_t edge) : node_(node), serial_(edge) {}
 
   Session& add() {
     if (vacant_.empty()) {
@@ -59,7 +59,9 @@ class Sessions {
     }
     Session& session = all_[vacant_.back()];
     session.client = vacant_.back();
-    session.id = SessionId{(serial_ += 256) << 32 | session.client};
+    // The serial wraps after a million joins, and skips 0.
+    serial_ = serial_ >= 0xfffff00 ? 256 + serial_ % 256 : serial_ + 256;
+    session.id = session_at(node_, session.client, serial_);
     session.stage = Session::Stage::joining;
     vacant_.pop_back();
     return session;
@@ -81,7 +83,7 @@ class Sessions {
   Session& operator[](ClientId client) { return all_[client]; }
   /// Null if it has gone, or is on its way out.
   Session* find(SessionId id) {
-    const auto client = static_cast<ClientId>(value_of(id));
+    const ClientId client = client_of(id);
     const bool here = client < all_.size() && all_[client].id == id && all_[client].stage != Session::Stage::leaving;
     return here ? &all_[client] : nullptr;
   }
@@ -107,7 +109,8 @@ class Sessions {
   std::vector<Session> all_;
   std::vector<ClientId> vacant_;
   std::vector<ClientId> by_entity_;
-  std::uint64_t serial_;
+  NodeId node_;
+  std::uint32_t serial_;
 };
 
 }  // namespace worldhold::edge

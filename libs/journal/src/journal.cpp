@@ -12,12 +12,14 @@ constexpr std::string_view journal_schema[] = {
     "CREATE TABLE journal (last {id}, first BIGINT NOT NULL, epoch BIGINT NOT NULL, checksum BIGINT NOT NULL,"
     " records {blob} NOT NULL);"
     "INSERT INTO journal_head VALUES (0, 0, 0, 0)",
+    "ALTER TABLE journal_head ADD COLUMN number BIGINT NOT NULL DEFAULT 0;"
+    "CREATE UNIQUE INDEX journal_heads ON journal_head (number)",
 };
 
 // A run goes in only behind an update of the head, whose row lock orders it against a takeover. A second try finds
 // the head moved already, and still writes the row, so that success always means a fresh, acknowledged write.
 constexpr std::string_view advance_head =
-    "UPDATE journal_head SET last = $1 WHERE epoch = $3 AND last IN ($2 - 1, $1) RETURNING last";
+    "UPDATE journal_head SET last = $1 WHERE number = $4 AND epoch = $3 AND last IN ($2 - 1, $1) RETURNING last";
 constexpr std::string_view overwrite = "ON CONFLICT (last) DO UPDATE SET records = excluded.records RETURNING last";
 
 std::int64_t checksum_of(const RecordRun& run) {
@@ -31,8 +33,10 @@ Result<void> Journal::create(sql::Database& database, JournalPosition last, std:
   return database.migrate("journal", journal_schema)
       .and_then([&] {
         return database.write([&](sql::Connection& db) {
-          return db.run("UPDATE journal_head SET last = $1, trimmed = $1, epoch = $2 WHERE opened = 0 RETURNING last",
-                        {last, epoch}, [&](const sql::Row&) { unused = true; });
+          return db.run(
+              "UPDATE journal_head SET last = $1, trimmed = $1, epoch = $2 WHERE number = 0 AND opened = 0 RETURNING "
+              "last",
+              {last, epoch}, [&](const sql::Row&) { unused = true; });
         });
       })
       .and_then([&]() -> Result<void> {
@@ -41,40 +45,85 @@ Result<void> Journal::create(sql::Database& database, JournalPosition last, std:
       });
 }
 
-Result<std::unique_ptr<Journal>> Journal::open(std::shared_ptr<sql::Database> database) {
+Result<void> Journal::create_for_cluster(sql::Database& database, JournalPosition last) {
+  sql::Rows heads({sql::Type::integer, sql::Type::integer});
+  for (std::uint32_t number = 1; number <= UINT8_MAX; ++number) heads.add({number, first_position_of(number) + last});
+  return database.write([&](sql::Connection& db) {
+    return db.run_bulk("INSERT INTO journal_head SELECT 0, @2, @2, 1, @1 {from} WHERE true ON CONFLICT DO NOTHING",
+                       heads);
+  });
+}
+
+Result<std::unique_ptr<Journal>> Journal::take(std::shared_ptr<sql::Database> database, std::uint32_t number,
+                                               std::string_view statement,
+                                               std::initializer_list<sql::Value> parameters) {
   const auto version = database->schema_version("journal");
   if (!version) return fail(version.error());
   if (*version == 0) return fail(Errc::not_found, database->name() + " holds no journal");
   auto journal = std::make_unique<Journal>(std::move(database));
+  journal->number_ = number;
   const auto take_over = [&](sql::Connection& db) {
-    return db.run("UPDATE journal_head SET epoch = epoch + 1, opened = 1 RETURNING epoch, last, trimmed", {},
-                  [&](const sql::Row& row) {
-                    journal->epoch_ = row.as<std::uint32_t>(0);
-                    journal->committed_ = row.as<JournalPosition>(1);
-                    journal->trimmed_ = row.as<JournalPosition>(2);
-                  });
+    return db.run(statement, parameters, [&](const sql::Row& row) {
+      journal->epoch_ = row.as<std::uint32_t>(0);
+      journal->committed_ = row.as<JournalPosition>(1);
+      journal->trimmed_ = row.as<JournalPosition>(2);
+    });
   };
   const auto opened = journal->database_->migrate("journal", journal_schema).and_then([&] {
     return journal->database_->write(take_over);
   });
   if (!opened) return fail(opened.error());
-  if (journal->epoch_ == 0) return fail(Errc::corrupt, journal->database_->name() + ": the journal has lost its head");
-  return journal;
+  if (journal->epoch_ != 0) return journal;
+  if (number != 0) return fail(journal->fence().error());
+  return fail(Errc::corrupt, journal->database_->name() + ": the journal has lost its head");
+}
+
+Result<std::unique_ptr<Journal>> Journal::open(std::shared_ptr<sql::Database> database) {
+  return take(std::move(database), 0,
+              "UPDATE journal_head SET epoch = epoch + 1, opened = 1 WHERE number = 0 RETURNING epoch, last, trimmed",
+              {});
+}
+
+// A seized head keeps its server's number, negated.
+Result<std::unique_ptr<Journal>> Journal::open(std::shared_ptr<sql::Database> database, std::uint32_t number,
+                                               NodeId server) {
+  return take(std::move(database), number,
+              "UPDATE journal_head SET epoch = $2 WHERE number = $1 AND abs(epoch) < $2 RETURNING epoch, last, trimmed",
+              {number, server});
+}
+
+Result<std::unique_ptr<Journal>> Journal::seize(std::shared_ptr<sql::Database> database, std::uint32_t number,
+                                                NodeId server) {
+  return take(
+      std::move(database), number,
+      "UPDATE journal_head SET epoch = -$2 WHERE number = $1 AND abs(epoch) <= $2 RETURNING -epoch, last, trimmed",
+      {number, server});
+}
+
+Result<std::vector<Journal::Span>> Journal::spans(sql::Database& database) {
+  std::vector<Span> spans;
+  const auto read = [&](sql::Connection& db) {
+    return db.run("SELECT trimmed, last FROM journal_head ORDER BY number", {}, [&](const sql::Row& row) {
+      spans.push_back({row.as<JournalPosition>(0), row.as<JournalPosition>(1)});
+    });
+  };
+  return database.use(read).map([&] { return spans; });
 }
 
 Result<void> Journal::read_all(const Listener& visit) {
   JournalPosition next = trimmed_ + 1;
   bool sound = true;
   auto read = database_->use([&](sql::Connection& db) {
-    return db.run("SELECT first, last, checksum, records FROM journal ORDER BY last", {}, [&](const sql::Row& row) {
-      const Bytes bytes = row.blob(3);
-      const auto run = std::make_shared<const RecordRun>(
-          RecordRun{row.as<JournalPosition>(0), row.as<JournalPosition>(1), {bytes.begin(), bytes.end()}});
-      sound = sound && run->first <= next && run->last >= next && checksum_of(*run) == row.integer(2);
-      if (!sound) return;
-      next = run->last + 1;
-      visit(run);
-    });
+    return db.run("SELECT first, last, checksum, records FROM journal WHERE last BETWEEN $1 AND $2 ORDER BY last",
+                  {first_position_of(number_), first_position_of(number_ + 1)}, [&](const sql::Row& row) {
+                    const Bytes bytes = row.blob(3);
+                    const auto run = std::make_shared<const RecordRun>(RecordRun{
+                        row.as<JournalPosition>(0), row.as<JournalPosition>(1), {bytes.begin(), bytes.end()}});
+                    sound = sound && run->first <= next && run->last >= next && checksum_of(*run) == row.integer(2);
+                    if (!sound) return;
+                    next = run->last + 1;
+                    visit(run);
+                  });
   });
   if (!read || (sound && next == committed_ + 1)) return read;
   return fail(Errc::corrupt,
@@ -123,19 +172,19 @@ Result<void> Journal::commit() {
 }
 
 Result<void> Journal::write(const RecordRun& run) {
-  const std::initializer_list<sql::Value> row = {run.last, run.first, epoch_, checksum_of(run), run.bytes};
+  const std::initializer_list<sql::Value> row = {run.last, run.first, epoch_, number_, checksum_of(run), run.bytes};
   bool accepted = false;
   const auto accept = [&](const sql::Row&) { accepted = true; };
   // On PostgreSQL it is one statement: in an open transaction, a frozen server would block its successor.
   const auto in_one_statement = [&](sql::Connection& db) {
-    return db.run(fmt::format("WITH head AS ({}) INSERT INTO journal SELECT $1, $2, $3, $4, $5 FROM head {}",
+    return db.run(fmt::format("WITH head AS ({}) INSERT INTO journal SELECT $1, $2, $3, $5, $6 FROM head {}",
                               advance_head, overwrite),
                   row, accept);
   };
   const auto in_two = [&](sql::Connection& db) {
-    auto advanced = db.run(advance_head, {run.last, run.first, epoch_}, accept);
+    auto advanced = db.run(advance_head, {run.last, run.first, epoch_, number_}, accept);
     if (!advanced || !accepted) return advanced;
-    return db.run(fmt::format("INSERT INTO journal VALUES ($1, $2, $3, $4, $5) {}", overwrite), row);
+    return db.run(fmt::format("INSERT INTO journal VALUES ($1, $2, $3, $5, $6) {}", overwrite), row);
   };
   const auto written =
       database_->engine() == sql::Engine::postgres ? database_->use(in_one_statement) : database_->write(in_two);
@@ -154,9 +203,12 @@ Result<void> Journal::trim(JournalPosition position) {
   if (position <= trimmed_) return {};
   bool ours = false;
   const auto drop = [&](sql::Connection& db) {
-    const auto marked = db.run("UPDATE journal_head SET trimmed = $1 WHERE epoch = $2 RETURNING last",
-                               {position, epoch_}, [&](const sql::Row&) { ours = true; });
-    return marked && ours ? db.run("DELETE FROM journal WHERE last <= $1", {position}) : marked;
+    const auto marked = db.run(
+        "UPDATE journal_head SET trimmed = $1 WHERE abs(epoch) = $2 AND trimmed <= $1 AND number = $3 RETURNING last",
+        {position, epoch_, number_}, [&](const sql::Row&) { ours = true; });
+    return marked && ours
+               ? db.run("DELETE FROM journal WHERE last BETWEEN $1 AND $2", {first_position_of(number_), position})
+               : marked;
   };
   if (auto dropped = database_->write(drop); !dropped) return dropped;
   if (!ours) return fence();

@@ -21,20 +21,24 @@ void supersede(std::vector<Word>& words, const std::vector<Word>& later, const s
 void Frame::absorb(const Frame& later) {
   tick = later.tick;
   stored = later.stored;
-  avatars = later.avatars;
+  supersede(avatars, later.avatars, later.removed);
   supersede(moved, later.moved, later.removed);
   supersede(described, later.described, later.removed);
   if (!later.types.empty()) types = later.types;
   if (!later.waiting.empty()) waiting = later.waiting;
+  copy_to_end(joined, later.joined);
+  copy_to_end(removed, later.removed);
+  copy_to_end(new_materials, later.new_materials);
+  append_events(later);
+}
+
+void Frame::append_events(const Frame& later) {
   for (ChunkChange change : later.changes) {
     change.first_edit += static_cast<std::uint32_t>(edits.size());
     changes.push_back(change);
   }
   copy_to_end(edits, later.edits);
-  copy_to_end(joined, later.joined);
   copy_to_end(ended, later.ended);
-  copy_to_end(removed, later.removed);
-  copy_to_end(new_materials, later.new_materials);
   copy_to_end(replaced, later.replaced);
   copy_to_end(inventories, later.inventories);
   copy_to_end(trades, later.trades);

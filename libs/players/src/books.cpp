@@ -87,21 +87,18 @@ Result<std::vector<std::optional<Holder>>> read_holders(Shards& shards, std::spa
 
 Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit) {
   std::vector<LedgerEntry> entries;
+  HashSet<EntryId> seen;
   for (EntryId next = holder.last_entry; next != EntryId{} && entries.size() < limit;) {
     std::optional<LedgerEntry> entry;
     const auto read = shards.read(shard_of(next), [&](sql::Connection& db) {
       return db.run("SELECT * FROM ledger WHERE id = $1", {next}, [&](const sql::Row& row) { entry = entry_in(row); });
     });
     if (!read) return fail(read.error());
-    const auto serial = [](EntryId id) { return id_in<std::uint64_t>(0, value_of(id)); };
-    const EntryId previous = !entry                              ? next
-                             : entry->transfer.from == holder.id ? entry->transfer.from_previous
-                                                                 : entry->transfer.to_previous;
-    if (serial(previous) >= serial(next)) {
+    if (!entry || !seen.insert(next).second) {
       return fail(Errc::corrupt, fmt::format("entry {} of the ledger is missing or damaged", value_of(next)));
     }
+    next = entry->transfer.from == holder.id ? entry->transfer.from_previous : entry->transfer.to_previous;
     entries.push_back(std::move(*entry));
-    next = previous;
   }
   return entries;
 }

@@ -54,10 +54,14 @@ Result<void> ItemBatch::write_holders(sql::Connection& db, const ShardSet& held)
   return rows.finish();
 }
 
-Result<void> ItemBatch::write(sql::Connection& db, const ShardSet& held, const Shards::Positions& reached) const {
+Result<void> ItemBatch::write(sql::Connection& db, const ShardSet& held, const Shards::Positions* reached) const {
   // A shard's position moves in the same transaction as its rows, so it tells exactly which are there already.
-  const auto is_new = [&](EntryId id) { return held[shard_of(id)] && position_of(id) > reached[shard_of(id)]; };
-  sql::BulkWriter ledger(db, ledger_table.no_rows(), "INSERT INTO ledger {rows}");
+  const auto is_new = [&](EntryId id) {
+    return held[shard_of(id)] && (reached == nullptr || position_of(id) > (*reached)[shard_of(id)]);
+  };
+  sql::BulkWriter ledger(
+      db, ledger_table.no_rows(),
+      reached != nullptr ? "INSERT INTO ledger {rows}" : "INSERT INTO ledger {rows} ON CONFLICT DO NOTHING");
   for (const std::vector<Entry>& shard : entries_) {
     for (const auto& [transfer, time_ms] : shard) {
       if (!is_new(transfer.id)) continue;

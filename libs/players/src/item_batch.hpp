@@ -13,7 +13,7 @@ class ItemBatch {
   /// Call it between the last add() and write().
   void sort();
   /// Harmless to repeat. Several threads may call it at once.
-  [[nodiscard]] Result<void> write(sql::Connection& db, const ShardSet& held, const Shards::Positions& reached) const;
+  [[nodiscard]] Result<void> write(sql::Connection& db, const ShardSet& held, const Shards::Positions* reached) const;
 
  private:
   struct Entry {

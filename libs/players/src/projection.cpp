@@ -75,12 +75,13 @@ Result<void> Projection::write_waiting() {
     if (auto added = run->for_each([&](const Record& record) { return items.add(record); }); !added) return added;
   }
   items.sort();
-  auto written =
-      shards_.project(position, [&](sql::Connection& db, const ShardSet& held, const Shards::Positions& reached) {
-        return check_caught_up(held, reached, position_)
-            .and_then([&] { return items.write(db, held, reached); })
-            .and_then([&] { return write_avatars(db, held, avatars); });
-      });
+  const auto write = [&](sql::Connection& db, const ShardSet& held, const Shards::Positions* reached = nullptr) {
+    return items.write(db, held, reached).and_then([&] { return write_avatars(db, held, avatars); });
+  };
+  const auto write_in_order = [&](sql::Connection& db, const ShardSet& held, const Shards::Positions& reached) {
+    return check_caught_up(held, reached, position_).and_then([&] { return write(db, held, &reached); });
+  };
+  auto written = position < first_position_of(1) ? shards_.project(position, write_in_order) : shards_.project(write);
   if (!written) return written;
 
   position_ = position;
@@ -110,8 +111,9 @@ std::vector<LoadedAvatar> Projection::load(std::span<const AvatarRequest> reques
   const auto keep = [&](const sql::Row& row) {
     StoredAvatar avatar{row.as<AvatarId>(0), {row.as<std::uint32_t>(2), row.as<std::uint64_t>(3)}};
     const StoredAvatar* unwritten = find_in(newer, avatar.id);
-    found[avatar.id] = {row.as<AccountId>(1),
-                        parse_state(row.text(4), avatar).map([&] { return unwritten ? *unwritten : avatar; })};
+    found[avatar.id] = {row.as<AccountId>(1), parse_state(row.text(4), avatar).map([&] {
+                          return unwritten && unwritten->version >= avatar.version ? *unwritten : avatar;
+                        })};
     account_ids.push_back(row.as<std::uint64_t>(1));
   };
   const auto owners =

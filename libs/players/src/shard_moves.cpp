@@ -64,7 +64,8 @@ Result<void> Shards::load_map() {
   });
   if (!read) return read;
   for (const auto& [name, url] : urls) {
-    const auto database = servers_.contains(name) ? servers_.at(name).database : sql::Database::postgres(url);
+    const auto database =
+        servers_.contains(name) ? servers_.at(name).database : sql::Database::postgres(url, home_->owner());
     if (!database) return fail(database.error());
     servers[name].database = *database;
   }
@@ -160,7 +161,7 @@ Result<void> Shards::move(Shard shard, const std::string& server) {
   return handed ? settled : handed;
 }
 
-Result<std::size_t> Shards::rebalance() {
+Result<std::size_t> Shards::rebalance(const std::function<Result<void>()>& may_move) {
   for (std::size_t moves = 0;; ++moves) {
     const std::vector<Listed> servers = list();
     const auto [poorest, richest] =
@@ -169,7 +170,8 @@ Result<std::size_t> Shards::rebalance() {
     if (richest->held.count() <= poorest->held.count() + 1) return moves;
     Shard last = shard_count - 1;
     while (!richest->held[last]) --last;
-    if (const auto moved = move(last, poorest->name); !moved) return fail(moved.error());
+    if (const auto moved = may_move().and_then([&, to = poorest->name] { return move(last, to); }); !moved)
+      return fail(moved.error());
   }
 }
 

@@ -151,19 +151,59 @@ Result<void> Shards::read_everywhere(std::string_view statement, std::initialize
 }
 
 Result<void> Shards::project(JournalPosition position, const Projection& work) {
+  return write_each([&](sql::Connection& db, const ShardSet& held) {
+    Positions reached{};
+    return read_positions(db, "SELECT shard, position FROM shards WHERE frozen = 0 ORDER BY shard {exclude}", held,
+                          reached)
+        .and_then([&](bool all) { return all ? work(db, held, reached) : not_held(); })
+        .and_then([&] {
+          return db.run_bulk("UPDATE shards SET position = @2 {from} WHERE shard = @1 AND position < @2",
+                             rows_of(held, position));
+        });
+  });
+}
+
+Result<void> Shards::pass_gate(std::string_view lock, const std::function<Result<void>()>& work) {
+  if (list().size() == 1) return work();
+  return home_->write([&](sql::Connection& db) {
+    return db.script("SET LOCAL idle_in_transaction_session_timeout = 0")
+        .and_then([&] { return db.run(fmt::format("SELECT 1 FROM server {}", lock)); })
+        .and_then(work);
+  });
+}
+
+Result<void> Shards::project(const std::function<Result<void>(sql::Connection&, const ShardSet&)>& work) {
+  const auto write = [&](sql::Connection& db, const ShardSet& held) {
+    Positions unused{};
+    return read_positions(db, "SELECT shard, position FROM shards WHERE frozen = 0 ORDER BY shard {share}", held,
+                          unused)
+        .and_then([&](bool all) { return all ? work(db, held) : not_held(); });
+  };
+  return pass_gate("{share}", [&] { return write_each(write); });
+}
+
+Result<std::string> Shards::world_of(sql::Database& home) {
+  std::string id;
+  const auto read = [&](sql::Connection& db) {
+    return db.run("SELECT world FROM server", {}, [&](const sql::Row& row) { id = row.text(0); });
+  };
+  return home.use(read).map([&] { return id; });
+}
+
+Result<void> Shards::disconnect(const std::string& owner) {
+  const auto lock = reading_.share();
+  for (const auto& [name, server] : servers_) {
+    if (name != home_server && server.held.none()) continue;
+    if (auto ended = server.database->disconnect(owner); !ended) return ended;
+  }
+  return {};
+}
+
+Result<void> Shards::write_each(const std::function<Result<void>(sql::Connection&, const ShardSet&)>& work) {
   const auto lock = begin_writing();
   if (!lock) return fail(lock.error());
   const auto project_on = [&](const Server& server) {
-    return server.database->write([&](sql::Connection& db) {
-      Positions reached{};
-      return read_positions(db, "SELECT shard, position FROM shards WHERE frozen = 0 ORDER BY shard {exclude}",
-                            server.held, reached)
-          .and_then([&](bool all) { return all ? work(db, server.held, reached) : not_held(); })
-          .and_then([&] {
-            return db.run_bulk("UPDATE shards SET position = @2 {from} WHERE shard = @1 AND position < @2",
-                               rows_of(server.held, position));
-          });
-    });
+    return server.database->write([&](sql::Connection& db) { return work(db, server.held); });
   };
   std::vector<std::future<Result<void>>> writes;
   for (const auto& [name, server] : servers_) {
@@ -195,15 +235,18 @@ Result<Shards::Positions> Shards::positions() {
 }
 
 Result<std::vector<Shards::Snapshot>> Shards::snapshots() {
-  const auto lock = reading_.share();
   std::vector<Snapshot> snapshots;
-  for (const auto& [name, server] : servers_) {
-    if (server.held.none()) continue;
-    auto connection = server.database->snapshot();
-    if (!connection) return fail(connection.error());
-    snapshots.push_back({std::move(*connection), server.held});
-  }
-  return snapshots;
+  const auto take = [&]() -> Result<void> {
+    const auto lock = reading_.share();
+    for (const auto& [name, server] : servers_) {
+      if (server.held.none()) continue;
+      auto connection = server.database->snapshot();
+      if (!connection) return fail(connection.error());
+      snapshots.push_back({std::move(*connection), server.held});
+    }
+    return {};
+  };
+  return pass_gate("{lock}", take).map([&] { return std::move(snapshots); });
 }
 
 std::vector<Shards::Listed> Shards::list() {

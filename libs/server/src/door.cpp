@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
 #include "ticket.hpp"
 #include "worldhold/net/address.hpp"
 #include "worldhold/protocol/messages.hpp"
@@ -88,8 +89,9 @@ bool Door::takes_guests() const {
 std::optional<net::HttpResponse> Door::check_origin(const net::HttpRequest& request) const {
   const auto origin = net::find_field(request.headers, "Origin");
   const Settings& settings = world_->settings();
-  if (!origin || std::find(settings.allowed_origins.begin(), settings.allowed_origins.end(), *origin) !=
-                     settings.allowed_origins.end()) {
+  if (!origin || world_->was_door(*origin) ||
+      std::find(settings.allowed_origins.begin(), settings.allowed_origins.end(), *origin) !=
+          settings.allowed_origins.end()) {
     return std::nullopt;
   }
   // Any site can point a name of its own at this address, so a matching Host counts only if it is an address or ours.
@@ -111,6 +113,7 @@ Result<Address> Door::address_for(const net::HttpRequest& request) const {
 Result<Buffer> Door::token_for(const net::HttpRequest& request) const {
   const auto join = parse_join(request.body);
   if (!join) return fail(join.error());
+  if (!world_->takes_clients()) return fail(Errc::unavailable, "this server of the cluster takes no players");
   if (join->jwt.empty() && !takes_guests())
     return fail(Errc::denied, "this server takes no guests: see its setting guests");
   const Result<Address> address = join->websocket ? listening_ : address_for(request);
@@ -128,6 +131,10 @@ net::HttpResponse Door::join(const net::HttpRequest& request) const {
   net::HttpResponse response = token ? net::HttpResponse{200, std::string(text_of(*token)), "application/octet-stream"}
                                      : http_response(error_response(token.error()));
   response.headers.emplace_back("Cache-Control", "no-store");
+  if (const std::vector<std::string> others = world_->other_doors(); !others.empty()) {
+    response.headers.emplace_back("Worldhold-Servers", fmt::format("{}", fmt::join(others, " ")));
+    response.headers.emplace_back("Access-Control-Expose-Headers", "Worldhold-Servers");
+  }
   // check_origin has let it through.
   if (const auto origin = net::find_field(request.headers, "Origin"))
     response.headers.emplace_back("Access-Control-Allow-Origin", *origin);

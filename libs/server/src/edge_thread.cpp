@@ -24,7 +24,7 @@ EdgeThread::EdgeThread(const World& world, std::uint8_t number, Sockets sockets,
       waiter_(std::move(sockets.waiter)),
       ticks_per_second_(world.settings().motion.ticks_per_second),
       datagrams_buffered_(sockets.udp.receive_buffer_bytes() / buffered_datagram_bytes),
-      edge_(edge_options(world.settings(), number), world.materials_at_opening()),
+      edge_(edge_options(world.settings(), number, world.node()), world.materials_at_opening()),
       gateway_(edge_, std::move(sockets.udp), *websockets_, netcode),
       archive_(world),
       thread_([this](const std::stop_token& stop) { run(stop); }) {

@@ -35,7 +35,7 @@ Result<Buffer> record_for_client(const World& world, const edge::ArchiveQuery& q
 
 }  // namespace
 
-edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number) {
+edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number, NodeId node) {
   return {
       .welcome = {.terrain = settings.terrain,
                   .motion = settings.motion,
@@ -46,7 +46,8 @@ edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number) {
                   .visible_max = settings.visible_max,
                   .free_building = settings.free_building},
       .bytes_per_second = settings.client_bytes_per_second,
-      .number = number};
+      .number = number,
+      .node = node};
 }
 
 edge::ArchiveAnswer look_up(const World& world, const edge::ArchiveQuery& query) {

@@ -100,6 +100,9 @@ std::string Metrics::render(const WorldStatus& world, const GameCosts& costs) co
   gauge("players", "Avatars in the world.", world.avatars);
   gauge("queued_players", "Players who wait for room.", world.queued);
   gauge("entities", "The game's entities, without the avatars.", world.entities);
+  counter("hand_overs_total", "Entities that have come from other servers.", world.hand_overs.all);
+  counter("late_hand_overs_total", "Those that were more than two ticks on their way.", world.hand_overs.late);
+  gauge("locks", "Objects that only this server of its cluster may change.", world.locks);
   counter("paths_searched_total", "Paths that the server has searched.", world.paths.searched);
   counter("paths_trusted_total", "Paths that were taken from clients unchecked.", world.paths.taken_on_trust);
   counter("path_liars_total", "Accounts that were caught with a false path.", world.paths.liars);

@@ -124,6 +124,14 @@ class RunningServer final : public Server {
 
 }  // namespace
 
+Result<std::string> public_url(const Settings& settings, const Address& address) {
+  if (!settings.public_address.empty()) return "http://" + settings.public_address;
+  if (!address.is_any()) return "http://" + net::to_string(address);
+  return fail(Errc::invalid_argument,
+              "a server of a cluster tells clients of the others, so it needs the setting public_address, or one "
+              "address to listen on");
+}
+
 Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, const ServerOptions& options) {
   auto door = Door::create(world, port.address);
   if (!door) return fail(door.error());

@@ -10,16 +10,20 @@ void run_ticks(const std::stop_token& stop, World& world, FramePool& frames, Edg
                Metrics& metrics) {
   using Clock = std::chrono::steady_clock;
   const Duration period = Duration(std::chrono::seconds(1)) / world.settings().motion.ticks_per_second;
+  const bool has_clients = world.takes_clients();
   Commands commands;
-  for (Instant due = Clock::now(); !stop.stop_requested(); std::this_thread::sleep_until(due += period)) {
+  for (Instant due = Clock::now(); !stop.stop_requested();
+       std::this_thread::sleep_until(due = world.align(due + period))) {
     const Instant start = Clock::now();
     due = std::max(due, start - catch_up_ticks_max * period);
     edges.take_commands(commands);
     errands.take_replies(commands);
     std::shared_ptr<Frame> frame = frames.take();
-    world.tick(commands, *frame);
-    metrics.record_tick(start, Clock::now());
+    const Duration waited = world.tick(commands, *frame);
+    metrics.record_tick(start + waited, Clock::now());
     errands.post(frame->errands);
+    // A server that never has clients need not keep track of what they would see.
+    if (!has_clients) frame->clear();
     edges.publish(frame);
   }
 }

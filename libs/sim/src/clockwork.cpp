@@ -16,7 +16,7 @@ void Clockwork::run() {
   if (referee_.game() == nullptr) return;
   if (context.tick % context.ticks_in(1) == 0) {
     HashSet<SectorPos> occupied;
-    for (const EntityState& avatar : objects_.crowd.states()) occupied.insert(column_around(avatar.body.feet));
+    for (const EntityState& avatar : objects_.crowd.all_states()) occupied.insert(column_around(avatar.body.feet));
     watched_.clear();
     for (const SectorPos column : occupied) {
       SectorBox{column - SectorPos{1, 0, 1}, column + SectorPos{1, 0, 1}}.for_each(
@@ -41,7 +41,7 @@ void Clockwork::fire_timers() {
   objects_.entries.scan(key_on(Shelf::timers), {}, [&](const std::string& key, const auto&) {
     const TimerKey timer = TimerKey::in(key);
     if (timer.due_ms > objects_.context.progress.time_ms) return false;
-    if (!referee_.overdrawn(timer.owner) && ++taken[timer.owner] <= transaction_effects_max)
+    if (fires_here(timer.owner) && !referee_.overdrawn(timer.owner) && ++taken[timer.owner] <= transaction_effects_max)
       due.emplace_back(key, timer.owner);
     return true;
   });
@@ -50,12 +50,18 @@ void Clockwork::fire_timers() {
   }
 }
 
+bool Clockwork::fires_here(Handle owner) const {
+  const Player* player = objects_.crowd.player_of(avatar_of(owner));
+  return player != nullptr ? objects_.crowd.hosts(*player) : objects_.context.leads;
+}
+
 void Clockwork::fire(const std::string& key, Handle owner) {
   objects_.recorder.make_room();
   const auto fired = from_bytes<happening::TimerFired>(bytes_of(objects_.entries.get(key)));
   if (fired) {
     // It ends in its handler's transaction, so a crash neither loses it nor fires it twice.
     Transaction transaction(objects_, avatar_of(owner));
+    transaction.age = TimerKey::in(key).due_ms;
     transaction.set_entry(key, {});
     referee_.handle(transaction, *fired);
     referee_.conclude(transaction);
@@ -72,7 +78,7 @@ void Clockwork::fire(const std::string& key, Handle owner) {
 void Clockwork::ring(EntityId id) {
   Population& population = objects_.population;
   const Tick tick = objects_.context.tick;
-  if (!population.holds(id)) return;
+  if (!population.holds(id) || population.tracking(id).is_copy) return;
   if (const Entity& entity = population[id]; entity.despawn_at != 0 && entity.despawn_at <= tick) {
     Transaction transaction(objects_, avatar_of(entity.owner));
     Scene(transaction).despawn(entity.handle);
@@ -99,6 +105,7 @@ void Clockwork::think(EntityId id) {
     objects_.recorder.make_room();
     Transaction transaction(objects_, avatar_of(entity.owner));
     referee_.handle(transaction, happening::Thought{entity.handle, entity.type});
+    transaction.secure();
     if (transaction.parked()) return;
     referee_.conclude(transaction);
   }
@@ -114,7 +121,7 @@ void Clockwork::save_entities() {
   Population& population = objects_.population;
   for (const EntityId id : std::exchange(population.unsaved, {})) {
     if (!std::exchange(population.tracking(id).listed_unsaved, false) || !population.holds(id) ||
-        !population.kind_of(id).persistent)
+        !population.kind_of(id).persistent || population.tracking(id).is_copy)
       continue;
     std::string key = key_of(population[id].handle);
     const std::string kept = keepsake_of(objects_.context, population, id);

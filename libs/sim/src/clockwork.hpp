@@ -16,6 +16,7 @@ class Clockwork {
 
  private:
   void fire_timers();
+  bool fires_here(Handle owner) const;
   void fire(const std::string& key, Handle owner);
   void ring(EntityId id);
   void think(EntityId id);

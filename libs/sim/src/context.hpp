@@ -25,6 +25,12 @@ struct Context {
         line.begin(), line.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
     outbox.log.push_back(std::move(line));
   }
+  bool in_cluster() const { return options.node != NodeId{}; }
+  /// It has come, gone, or changed in more than its pose.
+  void note_news_of(EntityId entity) {
+    if (in_cluster()) newsworthy.push_back(entity);
+  }
+
   /// The record that the transactions of this moment go into.
   JournalPosition open_record() const { return last_record + 1; }
 
@@ -33,8 +39,10 @@ struct Context {
   JournalPosition last_record = 0;
   Tick tick = 0;
   Progress progress;
+  bool leads = !in_cluster();  // It runs what belongs to no place.
   Outbox outbox;
-  Frame news;  // For the next frame.
+  Frame news;                        // For the next frame.
+  std::vector<EntityId> newsworthy;  // For the other servers.
   Random random{options.seed};
   std::uint32_t log_second = 0, log_lines = 0;
 };

@@ -13,15 +13,18 @@ constexpr std::uint8_t backlog_max = 3;
 constexpr Tick look_around_every_ticks = 8;
 constexpr std::int32_t load_margin_metres = 4;
 
-template <class T>
-void swap_out(std::vector<T>& list, std::size_t index) {
-  if (index + 1 != list.size()) list[index] = std::move(list.back());
-  list.pop_back();
-}
-
 }  // namespace
 
 bool Crowd::add(Player player, const Position& feet) {
+  const Look look = player.stored.look;
+  if (!add_copy(std::move(player), {.body = {.feet = feet}, .look = look})) return false;
+  swap_places(states_.size() - 1, hosted_);
+  context_.note_news_of(states_[hosted_].entity);
+  load_ahead(states_[hosted_++].body);
+  return true;
+}
+
+bool Crowd::add_copy(Player player, const EntityState& state) {
   const std::optional<EntityId> entity = ids_.take();
   if (!entity) return false;
   if (value_of(*entity) >= index_of_entity_.size()) index_of_entity_.resize(value_of(*entity) + 1);
@@ -29,27 +32,88 @@ bool Crowd::add(Player player, const Position& feet) {
   sessions_[player.session] = *entity;
   avatars_[player.stored.id] = *entity;
   context_.news.joined.push_back({player.session, *entity, player.name});
-  states_.push_back({.entity = *entity, .body = {.feet = feet}, .look = player.stored.look});
+  states_.push_back({*entity, state.input_sequence, state.body, state.look});
   steering_.push_back({.session = player.session});
   players_.push_back(std::move(player));
-  load_ahead(states_.back().body);
   return true;
+}
+
+void Crowd::swap_places(std::size_t one, std::size_t other) {
+  if (one == other) return;
+  std::swap(index_of_entity_[value_of(states_[one].entity)], index_of_entity_[value_of(states_[other].entity)]);
+  std::swap(states_[one], states_[other]);
+  std::swap(steering_[one], steering_[other]);
+  std::swap(players_[one], players_[other]);
+}
+
+void Crowd::list_copy(std::size_t index) {
+  if (!std::exchange(steering_[index].listed, true)) changed_copies_.push_back(states_[index].entity);
+}
+
+void Crowd::move_copy(EntityId entity, const EntityState& state) {
+  const std::uint32_t index = index_of_entity_[value_of(entity)];
+  states_[index] = {entity, state.input_sequence, state.body, state.look};
+  list_copy(index);
+}
+
+Stride Crowd::let_go(EntityId entity) {
+  swap_places(index_of_entity_[value_of(entity)], --hosted_);
+  list_copy(hosted_);
+  Steering& steering = steering_[hosted_];
+  Stride stride{steering.credit, steering.last};
+  for (; steering.queued > 0; steering.drop_oldest()) stride.inputs.push_back(steering.queue[steering.oldest]);
+  steering.newest = 0;
+  return stride;
+}
+
+void Crowd::resume(EntityId entity, const Stride& stride) {
+  Steering& steering = steering_[index_of_entity_[value_of(entity)]];
+  steering = {.session = steering.session,
+              .credit = stride.credit,
+              .last = stride.last,
+              .listed = steering.listed,
+              .newest = state_of(entity).input_sequence};
+  for (const QueuedInput& queued : stride.inputs) steer({steering.session, entity, queued.sequence, queued.input});
+}
+
+void Crowd::take_up(EntityId entity, Tick ticks_missed) {
+  swap_places(index_of_entity_[value_of(entity)], hosted_);
+  steering_[hosted_].credit =
+      static_cast<std::uint8_t>(std::min<Tick>(steering_[hosted_].credit + ticks_missed, credit_max));
+  // A late save by its last server then counts for nothing.
+  ++players_[hosted_].stored.version.generation;
+  players_[hosted_].unsaved = true;
+  load_ahead(states_[hosted_++].body);
+}
+
+void Crowd::list(std::vector<EntityState>& states) {
+  states.assign(states_.begin(), states_.begin() + static_cast<std::ptrdiff_t>(hosted_));
+  for (const EntityId entity : changed_copies_) {
+    const std::uint32_t index = index_of_entity_[value_of(entity)];
+    if (index >= states_.size() || states_[index].entity != entity) continue;
+    steering_[index].listed = false;
+    if (index >= hosted_) states.push_back(states_[index]);
+  }
+  changed_copies_.clear();
 }
 
 StoredAvatar Crowd::remove(SessionId session) {
   const EntityId entity = sessions_.at(session);
-  const std::uint32_t index = index_of_entity_[value_of(entity)];
-  save(index);
-  StoredAvatar stored = players_[index].stored;
+  if (const std::uint32_t index = index_of_entity_[value_of(entity)]; index < hosted_) {
+    save(index);
+    swap_places(index, --hosted_);
+  }
+  swap_places(index_of_entity_[value_of(entity)], states_.size() - 1);
+  StoredAvatar stored = std::move(players_.back().stored);
+  states_.pop_back();
+  steering_.pop_back();
+  players_.pop_back();
   sessions_.erase(session);
   avatars_.erase(stored.id);
   ids_.release(entity);
   trails_.forget(entity);
   context_.news.removed.push_back(entity);
-  index_of_entity_[value_of(states_.back().entity)] = index;
-  swap_out(states_, index);
-  swap_out(steering_, index);
-  swap_out(players_, index);
+  context_.note_news_of(entity);
   return stored;
 }
 
@@ -74,13 +138,16 @@ void Crowd::steer(const Steer& steer) {
   const std::uint32_t index = index_of_entity_[value_of(steer.entity)];
   if (index >= steering_.size() || steering_[index].session != steer.session) return;
   Steering& steering = steering_[index];
+  // In a cluster, one that has come the long way round may be overtaken.
+  if (context_.in_cluster() && steer.sequence <= steering.newest) return;
+  steering.newest = steer.sequence;
   if (steering.queued == queue_size) steering.drop_oldest();
   steering.queue[(steering.oldest + steering.queued++) % queue_size] = {steer.sequence, steer.input};
 }
 
 void Crowd::move_all() {
   const Tick tick = context_.tick;
-  for (std::size_t index = 0; index < states_.size(); ++index) {
+  for (std::size_t index = 0; index < hosted_; ++index) {
     Steering& steering = steering_[index];
     const bool look_around = (tick + index) % look_around_every_ticks == 0;
     steering.credit += steering.credit < credit_max ? 1 : 0;
@@ -93,7 +160,7 @@ void Crowd::move_all() {
     trails_.note(states_[index].entity, tick, states_[index].body.feet);
   }
   const Tick period = context_.ticks_in(save_every_seconds);
-  for (std::size_t index = tick % period; index < states_.size(); index += period) save(index);
+  for (std::size_t index = tick % period; index < hosted_; index += period) save(index);
 }
 
 void Crowd::follow_inputs(Steering& steering, EntityState& state) {
@@ -169,12 +236,12 @@ void Crowd::save(std::size_t index) {
   if (context_.progress.fenced || !changed) return;
   stored.feet = state.body.feet;
   stored.look = state.look;
-  stored.version = {context_.options.generation, stored.version.count + 1};
+  stored.version = stored.version.next(context_.options.generation);
   context_.outbox.saves.push_back(stored);
 }
 
 void Crowd::save_all() {
-  for (std::size_t index = 0; index < states_.size(); ++index) save(index);
+  for (std::size_t index = 0; index < hosted_; ++index) save(index);
 }
 
 }  // namespace worldhold::sim

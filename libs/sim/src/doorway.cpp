@@ -10,7 +10,6 @@ constexpr std::int32_t climb_metres_max = 4096;
 constexpr SpawnOffset places_to_try[] = {{0, 0}, {3, 0}, {0, 3}, {-3, 0}, {0, -3}, {6, 6}, {-6, 6}, {-6, -6}, {6, -6}};
 /// So that the load rises no faster than it is noticed.
 constexpr std::uint32_t dequeued_a_second_max = 500;
-constexpr const char* taken_over = "you have signed in somewhere else";
 
 }  // namespace
 
@@ -53,24 +52,38 @@ void Doorway::move_queue(bool crowded) {
 void Doorway::let_in(Join& join) {
   Arrival arrival{join.session, std::move(join.who), context_.tick + context_.ticks_in(join_deadline_seconds)};
   if (const SessionId* earlier = find_in(arriving_as_, arrival.who.avatar)) end(*earlier, taken_over);
-  if (const Player* earlier = crowd_.player_of(arrival.who.avatar)) {
-    context_.news.ended.push_back({earlier->session, taken_over});
-    arrival.role = earlier->role;
-    arrival.avatar = take_out(*earlier);
-  } else {
-    context_.outbox.avatars.push_back({join.session, arrival.who.avatar});
-    vault_.touch(inventory_of(arrival.who.avatar));
-  }
+  arrival.age = context_.progress.time_ms;
+  fetch(arrival);
   index_of_session_[join.session] = arrivals_.size();
   arriving_as_[arrival.who.avatar] = join.session;
   arrivals_.push_back(std::move(arrival));
 }
 
+void Doorway::fetch(Arrival& arrival) {
+  const Player* earlier = crowd_.player_of(arrival.who.avatar);
+  // In a cluster the earlier session's server hands the avatar over first. Once fetched, it is given up to nobody.
+  if (!tenure_.need(lock_of(handle_of(arrival.who.avatar)), arrival.fetched ? 0 : arrival.age) ||
+      (earlier != nullptr && !crowd_.hosts(*earlier))) {
+    arrival.fetched = false;
+    arrival.avatar.reset();
+  } else if (earlier != nullptr) {
+    context_.news.ended.push_back({earlier->session, taken_over});
+    arrival.role = earlier->role;
+    arrival.avatar = take_out(*earlier);
+    arrival.fetched = true;
+  } else if (!std::exchange(arrival.fetched, true)) {
+    context_.outbox.avatars.push_back({arrival.session, arrival.who.avatar});
+    vault_.touch(inventory_of(arrival.who.avatar));
+  }
+}
+
 void Doorway::receive(LoadedAvatar& loaded) {
   Arrival* arrival = arrival_of(loaded.session);
-  if (arrival == nullptr) return;
+  if (arrival == nullptr || !arrival->fetched || arrival->avatar) return;
   if (!loaded.avatar) return end(loaded.session, loaded.avatar.error().message);
   arrival->avatar = std::move(*loaded.avatar);
+  // A late save by a server that has been given up then counts for nothing.
+  if (context_.in_cluster()) ++arrival->avatar->version.generation;
   if (!arrival->role) arrival->role = loaded.role;  // One that was set meanwhile is newer.
 }
 
@@ -88,7 +101,7 @@ void Doorway::leave(SessionId session) {
     arrival->gone = true;
     arriving_as_.erase(arrival->who.avatar);
     index_of_session_.erase(session);
-  } else if (const Player* player = crowd_.player_of(session)) {
+  } else if (const Player* player = crowd_.player_of(session); player != nullptr && crowd_.hosts(*player)) {
     take_out(*player);
   }
 }
@@ -108,16 +121,26 @@ void Doorway::set_role(AvatarId avatar, Role role) {
   if (Player* player = crowd_.player_of(avatar)) player->role = role;
 }
 
+void Doorway::turn_away(NodeId edge) {
+  for (const Join& join : queue_) {
+    if (tag_of(join.session) == tag_of(edge)) leave(join.session);
+  }
+  for (const Arrival& arrival : arrivals_) {
+    if (!arrival.gone && tag_of(arrival.session) == tag_of(edge)) leave(arrival.session);
+  }
+}
+
 void Doorway::end_all(const std::string& reason) {
   for (const Join& join : std::exchange(queue_, {})) end(join.session, reason);
   for (const Arrival& arrival : arrivals_) {
     if (!arrival.gone) end(arrival.session, reason);
   }
-  while (!crowd_.players().empty()) end(crowd_.players().back().session, reason);
+  while (!crowd_.states().empty()) end(crowd_.players().front().session, reason);
 }
 
 void Doorway::admit() {
   for (Arrival& arrival : arrivals_) {
+    if (!arrival.gone) fetch(arrival);
     if (!arrival.gone && arrival.avatar) try_to_admit(arrival);
     if (!arrival.gone && context_.tick > arrival.deadline) {
       end(arrival.session, std::string(describe(Refusal::timed_out)));
@@ -154,7 +177,7 @@ void Doorway::try_to_admit(Arrival& arrival) {
   if (!inventory.holder.stocked && !context_.options.starting_items.empty()) {
     requests_.add({{}, arrival.who.avatar, GrantStock{}});
   }
-  population_.add_player(crowd_.players().back());
+  population_.add_player(*crowd_.player_of(arrival.session));
   requests_.tell_game(handle_of(arrival.who.avatar), happening::Joined{handle_of(arrival.who.avatar)}, false);
 }
 

@@ -15,6 +15,7 @@ class Doorway {
         vault_(objects.vault),
         crowd_(objects.crowd),
         population_(objects.population),
+        tenure_(objects.tenure),
         trades_(trades),
         requests_(requests) {}
 
@@ -29,6 +30,8 @@ class Doorway {
   void end(SessionId session, std::string reason);
   void end(AvatarId avatar, const std::string& reason);
   void set_role(AvatarId avatar, Role role);
+  /// Drops the sessions of a server that has gone, unless they are in the crowd.
+  void turn_away(NodeId edge);
   void end_all(const std::string& reason);
 
  private:
@@ -38,12 +41,15 @@ class Doorway {
     Tick deadline = 0;
     std::optional<StoredAvatar> avatar;
     std::optional<Role> role;
-    bool gone = false;
+    Age age = 0;
+    bool fetched = false, gone = false;
   };
 
   Arrival* arrival_of(SessionId session);
-  bool has_room() const { return crowd_.players().size() + arriving_as_.size() < context_.options.players_max; }
+  bool has_room() const { return crowd_.states().size() + arriving_as_.size() < context_.options.players_max; }
   void let_in(Join& join);
+  /// Takes the avatar from its earlier session, or sends for it.
+  void fetch(Arrival& arrival);
   void move_queue(bool crowded);
   StoredAvatar take_out(const Player& player);
   void try_to_admit(Arrival& arrival);
@@ -57,6 +63,7 @@ class Doorway {
   Vault& vault_;
   Crowd& crowd_;
   Population& population_;
+  Tenure& tenure_;
   Trades& trades_;
   Requests& requests_;
   std::deque<Join> queue_;

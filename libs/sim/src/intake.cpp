@@ -69,7 +69,7 @@ void Intake::take(Act& act) {
   if (player->role == Role::visitor) return answers_.now(asker, Refusal::not_allowed);
   requests_.add({asker, player->stored.id,
                  happening::Acted{handle_of(player->stored.id), std::move(act.name), std::move(act.arguments), false,
-                                  act.seen, act.look}});
+                                  act.seen, act.look, std::move(act.mentions)}});
 }
 
 void Intake::take_command(Player& player, std::string_view line) {

@@ -65,23 +65,31 @@ std::string keepsake_of(const Context& context, Population& population, EntityId
                            entity.owner, despawn_ms, name_fields(type, entity.steps)});
 }
 
+bool is_dormant(Handle handle, std::string_view value, const Population& population) {
+  const auto kept = population.find(handle) == nullptr ? from_bytes<Keepsake>(bytes_of(value)) : std::nullopt;
+  const auto type = kept ? population.type_named(kept->kind) : std::nullopt;
+  return type && population.kinds()[*type].persistent;
+}
+
+void restore_entity(const Context& context, Handle handle, std::string_view value, Population& population) {
+  const auto id = is_dormant(handle, value, population) ? population.reserve() : std::nullopt;
+  if (!id) return;
+  const Keepsake kept = *from_bytes<Keepsake>(bytes_of(value));
+  const TypeId type = *population.type_named(kept.kind);
+  Entity& entity = population[*id] = population.fresh(*id, handle, type, kept_in_world(kept.feet));
+  entity.state.body.velocity = kept.velocity;
+  entity.state.look = kept.look;
+  entity.owner = kept.owner;
+  entity.steps = steps_from(population.kinds()[type].type, kept.fields);
+  if (kept.despawn_ms != 0)
+    entity.despawn_at =
+        context.tick + context.ticks_for(static_cast<double>(kept.despawn_ms - context.progress.time_ms) / 1000);
+  population.settle(*id);
+}
+
 void restore_entities(const Context& context, const Entries& entries, Population& population) {
   entries.scan(key_on(Shelf::entities), {}, [&](const std::string& key, const std::string& value) {
-    const Handle handle{number_in(key, 1)};
-    const auto kept = from_bytes<Keepsake>(bytes_of(value));
-    const auto type = kept ? population.type_named(kept->kind) : std::nullopt;
-    if (!type || !population.kinds()[*type].persistent || population.find(handle) != nullptr) return true;
-    const auto id = population.reserve();
-    if (!id) return false;
-    Entity& entity = population[*id] = population.fresh(*id, handle, *type, kept_in_world(kept->feet));
-    entity.state.body.velocity = kept->velocity;
-    entity.state.look = kept->look;
-    entity.owner = kept->owner;
-    entity.steps = steps_from(population.kinds()[*type].type, kept->fields);
-    if (kept->despawn_ms != 0)
-      entity.despawn_at =
-          context.tick + context.ticks_for(static_cast<double>(kept->despawn_ms - context.progress.time_ms) / 1000);
-    population.settle(*id);
+    restore_entity(context, Handle{number_in(key, 1)}, value, population);
     return true;
   });
 }

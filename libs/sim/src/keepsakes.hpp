@@ -25,7 +25,11 @@ void put_fields(const NamedFields& fields, StoredAvatar& avatar);
 std::string key_of(Handle persistent);
 /// The entry of a persistent entity.
 std::string keepsake_of(const Context& context, Population& population, EntityId id);
-/// Brings back those that are not in the world, where their kind is defined.
+/// Brings one back from its entry, unless it is in the world or its kind is not defined.
+void restore_entity(const Context& context, Handle handle, std::string_view value, Population& population);
+/// Whether that would do anything.
+bool is_dormant(Handle handle, std::string_view value, const Population& population);
+/// Brings all back.
 void restore_entities(const Context& context, const Entries& entries, Population& population);
 
 }  // namespace worldhold::sim

@@ -15,9 +15,9 @@ ResidentChunk& Land::touch(ChunkPos chunk) {
   return *resident;
 }
 
-void Land::request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels) {
+void Land::request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels, std::optional<ChunkVersion> known) {
   if (++last_ticket_ == 0) ++last_ticket_;
-  resident.loading = {chunk, last_ticket_, with_voxels};
+  resident.loading = {chunk, last_ticket_, with_voxels, known};
   context_.outbox.chunks.push_back(resident.loading);
 }
 
@@ -45,6 +45,7 @@ void Land::receive(LoadedChunk& loaded) {
   if (found == nullptr || (*found)->loading.ticket != loaded.request.ticket) return;
   ResidentChunk& resident = **found;
   resident.loading = {};
+  if (!loaded.damaged && loaded.version == loaded.request.known) return;
   resident.arrived = true;
   resident.loaded = context_.tick;
   resident.damaged = loaded.damaged;
@@ -52,6 +53,28 @@ void Land::receive(LoadedChunk& loaded) {
   resident.collision = loaded.damaged ? CollisionChunk(MaterialTraits{}) : std::move(loaded.collision);
   resident.voxels = std::move(loaded.voxels);
   resident.touched = std::move(loaded.touched);
+}
+
+ResidentChunk* Land::find(ChunkPos chunk) {
+  const auto* found = find_in(chunks_, chunk);
+  return found != nullptr && (*found)->arrived ? found->get() : nullptr;
+}
+
+void Land::recheck(ResidentChunk& resident) {
+  const bool compares = resident.arrived && !resident.damaged && !resident.loading.with_voxels;
+  request(resident.pos, resident, resident.loading.with_voxels,
+          compares ? std::optional(resident.version) : std::nullopt);
+}
+
+void Land::make_current(ChunkPos chunk, std::optional<ChunkVersion> stored) {
+  const auto* found = find_in(chunks_, chunk);
+  if (found == nullptr) return;
+  ResidentChunk& resident = **found;
+  if (resident.loading.ticket == 0 && resident.version == stored) return;
+  const bool is_edited = resident.voxels || resident.loading.with_voxels;
+  resident.voxels.reset();
+  resident.changed = context_.tick;
+  request(chunk, resident, is_edited);
 }
 
 void Land::begin_replacing(const ChunkBox& box, JournalPosition record) { replacements_.push_back({box, record}); }

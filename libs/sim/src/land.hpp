@@ -32,6 +32,22 @@ class Land final : public CollisionSource {
   ResidentChunk* editable(ChunkPos chunk);
   void receive(LoadedChunk& loaded);
 
+  // In a cluster, chunks whose lock is elsewhere are copies.
+  /// Null unless it has arrived.
+  ResidentChunk* find(ChunkPos chunk);
+  /// Loads it again, unless the database has the version that is here. Bodies go on with the old collision.
+  void recheck(ResidentChunk& resident);
+  /// Likewise, and nobody edits it meanwhile. Without a version, it loads whatever is stored.
+  void make_current(ChunkPos chunk, std::optional<ChunkVersion> stored);
+  template <class Visit>
+  void for_each_in(const ChunkBox& box, const Visit& visit) {
+    for (const auto& [pos, resident] : chunks_) {
+      if (box.contains(pos)) visit(*resident);
+    }
+  }
+  /// Answers come in the order of their tickets.
+  std::uint32_t last_ticket() const { return last_ticket_; }
+
   /// The chunks in `box` will be loaded again once the store has reached `record`.
   void begin_replacing(const ChunkBox& box, JournalPosition record);
   bool being_replaced(ChunkPos chunk) const;
@@ -50,7 +66,7 @@ class Land final : public CollisionSource {
   };
 
   ResidentChunk& touch(ChunkPos chunk);
-  void request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels);
+  void request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels, std::optional<ChunkVersion> known = {});
 
   Context& context_;
   HashMap<ChunkPos, std::unique_ptr<ResidentChunk>> chunks_;

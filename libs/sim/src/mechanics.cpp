@@ -40,14 +40,14 @@ void Mechanics::move_all() {
   moving_.clear();
 
   if (!any_touches_) return;
-  const std::vector<EntityState>& avatars = crowd_.states();
+  const std::span<const EntityState> avatars = crowd_.states();
   for (std::size_t index = context_.tick % touch_every_ticks; index < avatars.size(); index += touch_every_ticks)
     find_touches(avatars[index].entity);
 }
 
 bool Mechanics::move(EntityId id) {
   Entity& entity = population_[id];
-  if (entity.attachment) return false;
+  if (entity.attachment || population_.tracking(id).is_copy) return false;
   Body& body = entity.state.body;
   const Position before = body.feet;
   const Look faced = entity.state.look;

@@ -2,6 +2,7 @@
 
 #include "announcer.hpp"
 #include "clockwork.hpp"
+#include "cluster/border.hpp"
 #include "doorway.hpp"
 #include "intake.hpp"
 #include "mechanics.hpp"
@@ -16,6 +17,7 @@ struct Simulation::Parts {
         entries(stored),
         doorway(objects, generator, trades, requests) {
     context.progress = {options.last_record, options.last_record, options.last_record};
+    if (context.in_cluster()) border.emplace(objects, trails, doorway, requests, trades);
   }
 
   // The steps of a tick.
@@ -30,8 +32,9 @@ struct Simulation::Parts {
   sim::Entries entries;
   sim::Claims claims{entries};
   sim::Ores ores;
+  sim::Tenure tenure{context};
   sim::Land land{context};
-  sim::Vault vault{context};
+  sim::Vault vault{context, tenure};
   sim::EntityIds ids{context};
   sim::Trails trails;
   sim::Crowd crowd{context, land, ids, trails};
@@ -42,8 +45,8 @@ struct Simulation::Parts {
   sim::Recorder recorder{context, entries};
   sim::Workbench bench;
   sim::Effects due;
-  const sim::Objects objects{context, land,   vault, crowd,    population, trails,
-                             entries, claims, ores,  recorder, bench,      due};
+  const sim::Objects objects{context, land, vault,    crowd, population, trails, entries,
+                             claims,  ores, recorder, bench, due,        tenure};
   sim::Answers answers{context, recorder};
   sim::Referee referee{objects, answers};
   sim::Clockwork clockwork{objects, referee};
@@ -52,6 +55,7 @@ struct Simulation::Parts {
   sim::Requests requests{objects, rules, referee, answers};
   sim::Intake intake{objects, referee, requests, answers};
   sim::Doorway doorway;
+  std::optional<sim::Border> border;
   std::uint32_t last_ticket = 0;
 };
 

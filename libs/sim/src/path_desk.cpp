@@ -87,7 +87,8 @@ std::vector<PathDesk::Juror> PathDesk::pick_jury(EntityId id, VoxelPos to) {
         handle_of(player.stored.id) == population_[id].owner || distance_squared(at, to) <= stake_metres * stake_metres;
     const bool sits =
         std::any_of(jury.begin(), jury.end(), [&](const Juror& juror) { return juror.account == player.account; });
-    if (has_stake || sits || liars_.contains(player.account) || distance_squared(at, voxel_of(feet)) > radius * radius)
+    if (has_stake || sits || !crowd_.hosts(player) || liars_.contains(player.account) ||
+        distance_squared(at, voxel_of(feet)) > radius * radius)
       continue;
     jury.push_back({player.session, player.account});
   }

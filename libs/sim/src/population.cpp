@@ -91,6 +91,7 @@ void Population::add_player(const Player& player) {
   const EntityId id = crowd_.entity_of(player);
   make_room_for(id);
   Entity& entity = (*this)[id] = fresh(id, handle_of(player.stored.id), avatar_type, {});
+  tracking(id).is_copy = !crowd_.hosts(player);
   passers.push_back(entity.owner = entity.handle);
   entity.steps = steps_from(kinds_[avatar_type].type, fields_in(player.stored));
   settle(id);
@@ -140,6 +141,7 @@ void Population::settle(EntityId id) {
   enlist(changed, known.listed_changed, id);
   if (known.handle != entity.handle) {
     recount_owner(id);
+    context_.note_news_of(id);
     ids_by_handle_.erase(std::exchange(known.handle, entity.handle));
     if (entity.handle != Handle{}) ids_by_handle_[entity.handle] = id;
   }
@@ -152,7 +154,7 @@ void Population::settle(EntityId id) {
   note_move(id);
   wake(id);
   carry_riders(id);
-
+  if (known.is_copy) return;
   if (const double seconds = kind_of(id).think_seconds; seconds > 0 && known.think_at == 0) {
     // Those that are made together think in turns.
     known.think_at = context_.tick + 1 + value_of(id) % context_.ticks_for(seconds);
@@ -162,6 +164,7 @@ void Population::settle(EntityId id) {
 }
 
 void Population::redescribe(EntityId id) {
+  context_.note_news_of(id);
   tracking(id).needs_describing = true;
   enlist(changed, tracking(id).listed_changed, id);
 }
@@ -174,7 +177,7 @@ void Population::note_move(EntityId id) {
 }
 
 void Population::wake(EntityId id) {
-  if (!is_player((*this)[id].handle)) enlist(awake, tracking(id).awake, id);
+  if (!is_player((*this)[id].handle) && !tracking(id).is_copy) enlist(awake, tracking(id).awake, id);
 }
 
 void Population::carry_riders(EntityId vehicle) {

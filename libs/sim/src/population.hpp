@@ -37,6 +37,7 @@ class Population {
     Handle handle{};
     bool announced = false, listed_changed = false, listed_moved = false, awake = false, listed_unsaved = false;
     bool needs_describing = false;
+    bool is_copy = false;  // Another server runs it.
     Tick think_at = 0, alarm_at = 0, touched_at = 0, stepped = 0;
     std::uint64_t details_told = 0, own_fields_told = 0;  // Hashes.
     Handle owner_counted{}, owner_told{};
@@ -71,6 +72,7 @@ class Population {
   std::optional<EntityId> reserve();
   Handle new_handle() { return Handle{-(std::int64_t{context_.options.generation} << 36 | ++serial_)}; }
   Entity fresh(EntityId id, Handle handle, TypeId type, const Position& feet) const;
+  /// Also after Crowd::add_copy.
   void add_player(const Player& player);
   void remove_player(const Player& player);
   /// Takes an entity that is no player out of the world, outside any transaction.

@@ -38,11 +38,28 @@ void Recorder::note_change(ResidentHolder& holder) {
   if (std::exchange(holder.last_record, context_.open_record()) != context_.open_record()) changed_.push_back(&holder);
 }
 
+void Recorder::note_change(std::string entry_key) {
+  entries_record_ = context_.open_record();
+  if (context_.in_cluster()) {
+    unshared_entries_[entry_key] = entries_record_;
+    context_.outbox.cluster.entries_changed = true;
+  }
+  changed_entries_.insert(std::move(entry_key));
+}
+
+bool Recorder::supersedes(const SharedEntry& shared) {
+  const auto own = unshared_entries_.find(shared.entry.key);
+  if (own == unshared_entries_.end()) return true;
+  if (own->second > shared.stored) return false;
+  unshared_entries_.erase(own);
+  return true;
+}
+
 void Recorder::gather_holders() {
   ByteWriter writer(record.items);
   for (ResidentHolder* resident : changed_) {
     Holder& holder = resident->holder;
-    holder.version = {context_.options.generation, holder.version.count + 1};
+    holder.version = holder.version.next(context_.options.generation);
     write_change(writer, holder);
     if (resident->owner != SessionId{})
       context_.news.inventories.push_back({resident->owner, {holder.items, holder.keys.next()}});

@@ -27,13 +27,18 @@ class Recorder {
 
   /// For a transaction that commits.
   void note_change(ResidentHolder& holder);
-  void note_change(std::string entry_key) { changed_entries_.insert(std::move(entry_key)); }
+  void note_change(std::string entry_key);
+
+  /// In a cluster: whether an entry from the database is at least as new as this server's own change of it.
+  bool supersedes(const SharedEntry& shared);
+  /// The last record that has changed an entry.
+  JournalPosition entries_record() const { return entries_record_; }
   bool empty() const { return edits.empty() && changed_.empty() && changed_entries_.empty() && record.empty(); }
   /// Once this record is committed, all that has happened so far is saved.
   JournalPosition latest_record() const { return empty() ? context_.last_record : context_.open_record(); }
   /// Call it before each transaction: a record has numbers for only so many transfers.
   void make_room() {
-    if (transfers + transaction_transfers_max > 1U << entry_index_bits) seal();
+    if (transfers + transaction_transfers_max > 1U << index_bits_at(context_.last_record)) seal();
   }
   /// Closes the open record, unless it is empty.
   void seal();
@@ -46,6 +51,8 @@ class Recorder {
   const Entries& entries_;
   std::vector<ResidentHolder*> changed_;
   std::set<std::string> changed_entries_;
+  std::map<std::string, JournalPosition> unshared_entries_;
+  JournalPosition entries_record_ = 0;
   std::vector<ResidentChunk*> edited_;
 };
 

@@ -41,6 +41,7 @@ void Referee::run(Transaction& transaction, const Script& script, const happenin
 }
 
 void Referee::conclude(Transaction& transaction) {
+  transaction.secure();
   if (const Refusal refusal = answers_.refusing(); refusal != Refusal::none && transaction.has_lasting_changes())
     transaction.refuse(refusal);
   if (transaction.refusal() == Refusal::rules_failed)

@@ -69,6 +69,8 @@ Result<void> Replay::play(Bytes call) {
       return with_arguments<AvatarId, std::string>(in, [&](auto&... each) { simulation.dismiss(each...); });
     case Call::set_role:
       return with_arguments<AvatarId, Role>(in, [&](auto&... each) { simulation.set_role(each...); });
+    case Call::tell:
+      return with_arguments<AvatarId, std::string>(in, [&](auto&... each) { simulation.tell(each...); });
     case Call::save_avatars:
       return with_arguments<>(in, [&] { simulation.save_avatars(); });
     default:

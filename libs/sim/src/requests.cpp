@@ -7,6 +7,7 @@ constexpr std::uint32_t request_deadline_seconds = 5;
 
 void Requests::add(Request request) {
   request.deadline = objects_.context.tick + objects_.context.ticks_in(request_deadline_seconds);
+  request.age = objects_.context.progress.time_ms;
   waiting_.push_back(std::move(request));
 }
 
@@ -18,8 +19,10 @@ void Requests::tell_game(Handle actor, Happening happening, bool unordered) {
 bool Requests::attempt(const Request& request) {
   objects_.recorder.make_room();
   Transaction transaction(objects_, request.actor);
+  transaction.age = request.age;
   if (!Rules::changes_nothing(request.action)) transaction.refuse(answers_.refusing());
   const Rules::Answer answer = transaction.stopped() ? Rules::Answer::now : rules_.perform(request, transaction);
+  transaction.secure();
   if (transaction.parked() && objects_.context.tick < request.deadline) return false;
   referee_.conclude(transaction);
   if (transaction.stopped() || answer == Rules::Answer::now) {
@@ -28,6 +31,22 @@ bool Requests::attempt(const Request& request) {
     answers_.once_saved(request.asker);
   }
   return true;
+}
+
+void Requests::recall(SessionId session, Commands& commands) {
+  std::erase_if(waiting_, [&](const Request& request) {
+    if (request.asker.session != session || request.asker.in_chat) return false;
+    const std::uint32_t number = request.asker.number;
+    if (const auto* edit = std::get_if<SetVoxel>(&request.action)) {
+      commands.edits.push_back({session, number, edit->pos, edit->material});
+    } else if (const auto* action = std::get_if<ItemAction>(&request.action)) {
+      commands.items.push_back({session, number, *action});
+    } else {
+      const auto& act = std::get<happening::Acted>(std::get<Happening>(request.action));
+      commands.acts.push_back({session, number, act.seen, act.look, act.name, act.arguments, act.mentions});
+    }
+    return true;
+  });
 }
 
 void Requests::run() {

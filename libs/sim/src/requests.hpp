@@ -13,6 +13,8 @@ class Requests {
   void add(Request request);
   /// For the game's handler, if there is a game. A player's own comings and goings keep their place among its requests.
   void tell_game(Handle actor, Happening happening, bool unordered);
+  /// Turns the session's waiting requests back into commands, to follow its avatar to another server.
+  void recall(SessionId session, Commands& commands);
   /// Runs all that wait, and seals the record.
   void run();
 

@@ -33,6 +33,7 @@ void Rules::check_sight(const Request& request, VoxelPos target, Transaction& tr
 }
 
 Rules::Answer Rules::perform(const Request& request, const SetVoxel& edit, Transaction& transaction) {
+  transaction.edits_land = true;
   const std::optional<MaterialId> before = transaction.voxel(edit.pos);
   check_sight(request, edit.pos, transaction);
   if (edit.material >= context_.materials.size()) transaction.refuse(Refusal::unknown_material);

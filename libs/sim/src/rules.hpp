@@ -28,6 +28,7 @@ struct Request {
   /// It is no player's request, so it neither waits for the actor's others nor holds them up.
   bool unordered = false;
   Tick deadline = 0;
+  Age age = 0;
 };
 
 /// The rules that every world has, and where its game comes in: what each action asks of its transaction.

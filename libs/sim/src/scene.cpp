@@ -50,6 +50,7 @@ std::string Scene::reason() const {
 void Scene::refuse(std::string reason) { transaction_.refuse(Refusal::by_rules, std::move(reason)); }
 void Scene::fail(std::string what) { transaction_.blame(std::move(what)); }
 bool Scene::failed() const { return transaction_.refusal() == Refusal::rules_failed; }
+bool Scene::has_changes() const { return transaction_.has_changes(); }
 Handle Scene::actor() const { return handle_of(transaction_.actor()); }
 void Scene::charge(std::uint64_t work) { transaction_.work += work; }
 std::uint64_t Scene::work() const { return transaction_.work; }

@@ -116,6 +116,14 @@ std::optional<EntityInfo> Scene::entity(Handle entity) {
 
 Handle Scene::seen_as(EntityId id) {
   Population& population = transaction_.objects().population;
+  if (transaction_.objects().context.in_cluster() && acted_ != nullptr) {
+    const auto& mentions = acted_->mentions;
+    const auto named =
+        std::find_if(mentions.begin(), mentions.end(), [id](const auto& each) { return each.first == id; });
+    const EntityId* here = named == mentions.end() ? nullptr : population.find(Handle{named->second});
+    if (here == nullptr) return {};
+    id = *here;
+  }
   return population.holds(id) && !population.hides(id, actor()) ? population[id].handle : Handle{};
 }
 

@@ -21,6 +21,7 @@ void Simulation::receive(Inbox& inbox) {
   for (LoadedChunk& chunk : inbox.chunks) parts.land.receive(chunk);
   for (LoadedAvatar& avatar : inbox.avatars) parts.doorway.receive(avatar);
   for (LoadedHolder& holder : inbox.holders) parts.vault.receive(holder);
+  if (parts.border) parts.border->receive(inbox.cluster, inbox.chunks);
   clear_all(inbox.chunks, inbox.avatars, inbox.holders);
   parts.land.finish_replacing();
   parts.answers.report_saved();
@@ -48,9 +49,6 @@ void Simulation::Parts::transact(Commands& commands) {
   for (Errand& errand : due.errands) answers.once_saved(std::move(errand));
   for (Ended& kick : due.kicks) doorway.end(kick.session, std::move(kick.reason));
   clear_all(due.errands, due.kicks);
-  if (!population.active()) return;
-  for (const ChunkChange& change : context.news.changes) mechanics.stir({change.pos, change.pos});
-  for (const ChunkBox& box : context.news.replaced) mechanics.stir(box);
 }
 
 void Simulation::Parts::tidy() {
@@ -62,29 +60,63 @@ void Simulation::Parts::tidy() {
 }
 
 void Simulation::tick(Commands& commands, Frame& frame) {
+  parts_->tape.note(Call::tick, commands);
+  step(commands);
+  finish(frame);
+  parts_->tape.digest(frame, parts_->context.outbox.records.bytes);
+  parts_->tape.note(Call::hash, parts_->tape.hash());
+}
+
+void Simulation::forward(Commands& commands) { parts_->border->forward(commands); }
+
+void Simulation::step(Commands& commands) {
   Parts& parts = *parts_;
   sim::Context& context = parts.context;
-  parts.tape.note(Call::tick, commands);
   ++context.tick;
+  if (parts.border) parts.border->begin_step(commands);
   parts.doorway.join(commands.joins, commands.crowded);
-  if (context.progress.fenced) parts.doorway.end_all("another server has taken this world over");
+  // In a cluster its clients are to try another server, which they would not after being sent away.
+  if (context.progress.fenced && !parts.border) parts.doorway.end_all("another server has taken this world over");
   parts.move(commands);
   parts.transact(commands);
   for (const SessionId session : commands.leaves) parts.doorway.leave(session);
   parts.doorway.admit();
   parts.tidy();
   parts.trades.report();
-  parts.announcer.announce();
   commands.clear();
+  if (parts.border) parts.border->end_step();
+}
 
-  context.news.tick = context.tick;
+void Simulation::finish(Frame& frame) {
+  Parts& parts = *parts_;
+  sim::Context& context = parts.context;
   context.news.stored = context.progress.chunks_stored;
+  if (parts.border) parts.border->finish();
+  if (parts.population.active()) {
+    for (const ChunkChange& change : context.news.changes) parts.mechanics.stir({change.pos, change.pos});
+    for (const ChunkBox& box : context.news.replaced) parts.mechanics.stir(box);
+  }
+  parts.announcer.announce();
+  context.news.tick = context.tick;
   std::swap(frame, context.news);
   std::swap(frame.avatars, context.news.avatars);  // The one long list stays with its frame.
-  frame.avatars = parts.crowd.states();
+  parts.crowd.list(frame.avatars);
   context.news.clear();
-  parts.tape.digest(frame, context.outbox.records.bytes);
-  parts.tape.note(Call::hash, parts.tape.hash());
+}
+
+std::uint32_t Simulation::reserve(std::vector<LockId> locks) {
+  parts_->tenure.reserve(++parts_->last_ticket, std::move(locks));
+  return parts_->last_ticket;
+}
+
+bool Simulation::knows_everyone() const { return parts_->border->knows_everyone(); }
+
+bool Simulation::has_more_to_hand_over() const { return parts_->border->has_more_to_hand_over(); }
+
+std::size_t Simulation::locks_missing(std::uint32_t ticket) const { return parts_->tenure.missing(ticket); }
+
+void Simulation::end_reservation(std::uint32_t ticket, std::optional<ChunkBox> replaced) {
+  parts_->border->end_reservation(ticket, replaced);
 }
 
 std::uint32_t Simulation::order(OperatorOrder order) {
@@ -118,6 +150,7 @@ void Simulation::dismiss(AvatarId avatar, const std::string& reason) {
 void Simulation::set_role(AvatarId avatar, Role role) {
   parts_->tape.note(Call::set_role, avatar, role);
   parts_->doorway.set_role(avatar, role);
+  if (parts_->border) parts_->border->set_role(avatar, role);
 }
 
 void Simulation::save_avatars() {
@@ -127,7 +160,19 @@ void Simulation::save_avatars() {
   parts_->recorder.seal();
 }
 
-bool Simulation::online(AvatarId avatar) const { return parts_->crowd.player_of(avatar) != nullptr; }
+void Simulation::tell(AvatarId avatar, const std::string& text) {
+  parts_->tape.note(Call::tell, avatar, text);
+  if (const sim::Player* player = parts_->crowd.player_of(avatar))
+    parts_->context.news.chat.push_back({"", text, player->session});
+}
+
+std::optional<Simulation::Whereabouts> Simulation::find(AvatarId avatar) const {
+  const sim::Player* player = parts_->crowd.player_of(avatar);
+  if (player == nullptr) return std::nullopt;
+  return Whereabouts{parts_->crowd.body_of(*player).feet,
+                     parts_->border ? parts_->border->host_of(parts_->crowd.entity_of(*player)) : NodeId{}};
+}
+
 Outbox& Simulation::outbox() { return parts_->context.outbox; }
 const MaterialTable& Simulation::materials() const { return parts_->context.materials; }
 std::uint64_t Simulation::world_hash() const { return parts_->tape.hash(); }
@@ -135,9 +180,12 @@ std::uint64_t Simulation::world_hash() const { return parts_->tape.hash(); }
 SimulationStats Simulation::stats() const {
   const Parts& parts = *parts_;
   const sim::Answers& answers = parts.answers;
-  return {parts.crowd.states().size(), parts.land.size(),  parts.vault.size(),     answers.saved(),
-          answers.refused(),           answers.refusing(), parts.doorway.queued(), parts.population.thing_count(),
-          parts.paths.counts()};
+  return {parts.crowd.states().size(), parts.land.size(),
+          parts.vault.size(),          answers.saved(),
+          answers.refused(),           answers.refusing(),
+          parts.doorway.queued(),      parts.population.thing_count(),
+          parts.paths.counts(),        parts.border ? parts.border->hand_overs() : HandOverCounts{},
+          parts.tenure.size()};
 }
 
 GameCosts Simulation::costs() const {

@@ -84,6 +84,8 @@ std::vector<MaterialId> add_materials(sim::Context& context, Record& record, std
 
 }  // namespace
 
+Entry secret_entry(std::string secret) { return {sim::key_on(sim::Shelf::secret), std::move(secret)}; }
+
 Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
                                       std::span<const Material> materials) {
   sim::Context& context = parts_->context;
@@ -128,10 +130,10 @@ Result<void> Simulation::install(std::unique_ptr<Game> game, const std::string& 
   }
   parts.ores.define(definitions.ores, context.materials, parts.entries.get(secret_key));
   parts.population.define(definitions.kinds);
-  restore_entities(context, parts.entries, parts.population);
+  if (!parts.border) restore_entities(context, parts.entries, parts.population);
   parts.mechanics.prepare();
   parts.referee.install(std::move(game));
-  parts.requests.tell_game({}, happening::Started{}, true);
+  parts.border ? parts.border->game_installed() : parts.requests.tell_game({}, happening::Started{}, true);
   return {};
 }
 

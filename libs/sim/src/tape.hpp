@@ -17,6 +17,7 @@ enum class Call : std::uint8_t {
   verdict,
   dismiss,
   set_role,
+  tell,
   save_avatars,
   hash
 };

@@ -26,9 +26,15 @@ void Trades::offer(Player& player, const ItemAction& action, Transaction& transa
                          voxel_of(crowd_.body_of(*partner).feet))) {
     return transaction.refuse(Refusal::out_of_reach);
   }
+  // In a cluster, this brings both to one server.
+  transaction.holder(inventory_of(partner->stored.id));
+  const Holder* held = transaction.holder(inventory_of(me));
+  if (!crowd_.hosts(*partner)) transaction.park(Refusal::no_partner);
+  if (transaction.stopped()) return;
+
   // Taking the goods from a copy shows that they are there, and fills in what a unique item is.
   std::vector<Item> goods = action.items;
-  trial_.items = transaction.holder(inventory_of(me))->items;
+  trial_.items = held->items;
   for (Item& item : goods) transaction.refuse(trial_.take(item));
   if (transaction.stopped()) return;
 
@@ -46,8 +52,9 @@ void Trades::offer(Player& player, const ItemAction& action, Transaction& transa
 
 bool Trades::confirm(Player& player, Asker asker, const ItemAction& action, Transaction& transaction) {
   const AvatarId me = player.stored.id;
-  if (transaction.holder(inventory_of(me))->keys.standing(action.key) != RecentKeys::Standing::fresh ||
-      action.key > request_key_max) {
+  const Holder* held = transaction.holder(inventory_of(me));
+  if (held == nullptr) return true;
+  if (held->keys.standing(action.key) != RecentKeys::Standing::fresh || action.key > request_key_max) {
     transaction.claim_key(me, action.key);
     return true;
   }

@@ -17,6 +17,7 @@ class Trades {
   bool confirm(Player& player, Asker asker, const ItemAction& action, Transaction& transaction);
   /// Harmless for an avatar that is not trading.
   void cancel(AvatarId avatar, Refusal why = Refusal::trade_cancelled);
+  bool involves(AvatarId avatar) const { return sides_.contains(avatar); }
   void cancel_idle();
   /// Tells those whose trade has changed.
   void report();

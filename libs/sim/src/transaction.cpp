@@ -25,8 +25,8 @@ Transaction::~Transaction() {  // NOLINT(bugprone-exception-escape)
     recorder.transfers = first_transfer_;
   }
   Effects& effects = bench.effects;
-  clear_all(bench.holders, bench.entities, bench.entries, effects.chat, effects.notices, effects.kicks,
-            effects.errands);
+  clear_all(bench.locks, bench.chunks_read, bench.holders, bench.entities, bench.entries, effects.chat, effects.notices,
+            effects.kicks, effects.errands);
 }
 
 bool Transaction::has_lasting_changes() const {
@@ -61,6 +61,7 @@ void Transaction::keep_entities() {
       objects_.entries.set(key_of(either.handle),
                            now.handle != Handle{} ? keepsake_of(objects_.context, population, id) : "");
       objects_.recorder.note_change(key_of(either.handle));
+      objects_.tenure.assume(lock_of(either.handle));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include "ores.hpp"
 #include "population.hpp"
 #include "recorder.hpp"
+#include "tenure.hpp"
 
 namespace worldhold::sim {
 
@@ -45,6 +46,8 @@ struct Workbench {
   Copies<EntityId, Entity> entities;
   std::vector<Entry> entries;
   Effects effects;
+  // In a cluster.
+  std::vector<LockId> locks, chunks_read;
 };
 
 /// What transactions work on.
@@ -62,6 +65,7 @@ struct Objects {
   Workbench& bench;
   /// Committed kicks and errands, for the simulation to see to.
   Effects& due;
+  Tenure& tenure;
 };
 
 /// The only way to change the world. Its changes are real at once, and are undone whole unless it commits.
@@ -69,7 +73,8 @@ struct Objects {
 class Transaction {
  public:
   Transaction(const Objects& objects, AvatarId actor)
-      : objects_(objects),
+      : age(objects.context.progress.time_ms),
+        objects_(objects),
         actor_(actor),
         first_edit_(objects.recorder.edits.size()),
         first_item_byte_(objects.recorder.record.items.size()),
@@ -116,9 +121,17 @@ class Transaction {
   const std::string& reason() const { return reason_; }
   /// Whether it has changed anything that has to be saved.
   bool has_lasting_changes() const;
+  bool has_changes() const { return effect_count_ != 0 || has_lasting_changes(); }
   const Objects& objects() const { return objects_; }
   AvatarId actor() const { return actor_; }
   std::uint64_t work = 0;
+  Age age;
+  /// It will change a voxel, so the chunks' locks are sent for along with their voxels.
+  bool edits_land = false;
+
+  /// In a cluster it has worked on copies. Unless this server has all that it has changed, and the chunks that it
+  /// has read on the way, this parks it and sends for them. Call it before commit(); harmless to repeat.
+  void secure();
   bool stopped() const { return refusal_ != Refusal::none; }
   /// It needs something that has been sent for, and is worth running again. refusal() is then what to say at its
   /// deadline.

@@ -3,6 +3,7 @@
 namespace worldhold::sim {
 
 ResidentHolder* Transaction::resident(HolderId id) {
+  if (objects_.context.in_cluster()) objects_.bench.locks.push_back(lock_of(id));
   ResidentHolder& found = objects_.vault.touch(id);
   if (found.state == ResidentHolder::State::loading) park(Refusal::timed_out);
   if (found.state == ResidentHolder::State::unreadable) refuse(Refusal::unreadable_items);
@@ -35,8 +36,9 @@ std::optional<EntryId> Transaction::move(Party from, Party to, Item item, Cause 
   Holder* taker = change(to);
   if (stopped()) return std::nullopt;
 
+  const JournalPosition record = objects_.context.open_record();
   const auto entry = id_in<EntryId>(shard_of(giver != nullptr ? from.id : to.id),
-                                    objects_.context.open_record() << entry_index_bits | recorder.transfers);
+                                    record << index_bits_at(record) | recorder.transfers);
   if (giver == nullptr) item.id = item.data.empty() ? ItemId{} : static_cast<ItemId>(entry);
   refuse(giver != nullptr ? giver->take(item) : check_item(item));
   if (taker != nullptr && !stopped()) refuse(taker->put(item));

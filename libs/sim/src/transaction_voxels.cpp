@@ -16,6 +16,7 @@ bool covers(MaterialTraits traits) { return traits.solid && traits.opacity == 25
 
 ResidentChunk* Transaction::chunk_at(VoxelPos pos) {
   if (last_chunk_ != nullptr && last_chunk_->pos == chunk_of(pos) && !stopped()) return last_chunk_;
+  if (objects_.context.in_cluster() && in_world(pos)) objects_.bench.chunks_read.push_back(lock_of(chunk_of(pos)));
   if (!in_world(pos)) {
     refuse(Refusal::outside_world);
   } else if (objects_.land.being_replaced(chunk_of(pos))) {
@@ -32,7 +33,12 @@ ResidentChunk* Transaction::chunk_at(VoxelPos pos) {
 
 std::optional<MaterialId> Transaction::voxel(VoxelPos pos) {
   const ResidentChunk* chunk = chunk_at(pos);
-  return chunk == nullptr ? std::nullopt : std::optional(chunk->voxels->get(index_in_chunk(pos)));
+  if (chunk == nullptr) return std::nullopt;
+  const MaterialId material = chunk->voxels->get(index_in_chunk(pos));
+  if (material < objects_.context.materials.size() || !objects_.context.in_cluster()) return material;
+  // Another server has defined it a moment ago.
+  park(Refusal::unknown_material);
+  return std::nullopt;
 }
 
 bool Transaction::may_change(const VoxelBox& box) const {

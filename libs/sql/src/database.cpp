@@ -26,8 +26,8 @@ Result<void> named(const std::string& name, const Result<void>& result) {
 
 }  // namespace
 
-Database::Database(Engine engine, std::string name, Connect connect)
-    : engine_(engine), name_(std::move(name)), connect_(std::move(connect)) {}
+Database::Database(Engine engine, std::string name, Connect connect, std::string owner)
+    : engine_(engine), name_(std::move(name)), owner_(std::move(owner)), connect_(std::move(connect)) {}
 
 Result<void> Database::create_sqlite(const std::filesystem::path& file) {
   const int made = ::open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
@@ -45,10 +45,32 @@ std::shared_ptr<Database> Database::sqlite(const std::filesystem::path& file) {
   return std::make_shared<Database>(Engine::sqlite, file.string(), [file] { return connect_sqlite(file); });
 }
 
-Result<std::shared_ptr<Database>> Database::postgres(const std::string& url) {
+Result<std::shared_ptr<Database>> Database::postgres(const std::string& url, const std::string& owner) {
+  const auto connect = [url, owner] {
+    auto connection = connect_postgres(url);
+    if (!connection || owner.empty()) return connection;
+    return (*connection)->run("SELECT set_config('application_name', $1, false)", {owner}).map([&] {
+      return std::move(*connection);
+    });
+  };
   return describe_postgres(url).map([&](const std::string& where) {
-    return std::make_shared<Database>(Engine::postgres, "PostgreSQL at " + where,
-                                      [url] { return connect_postgres(url); });
+    return std::make_shared<Database>(Engine::postgres, "PostgreSQL at " + where, connect, owner);
+  });
+}
+
+Result<bool> Database::has_connections_of(const std::string& owner) {
+  bool any = engine_ == Engine::sqlite;
+  const auto look = [&](Connection& db) {
+    return db.run("SELECT 1 FROM pg_stat_activity WHERE application_name = $1", {owner},
+                  [&](const Row&) { any = true; });
+  };
+  return (any ? Result<void>() : use(look)).map([&] { return any; });
+}
+
+Result<void> Database::disconnect(const std::string& owner) {
+  if (engine_ == Engine::sqlite) return {};
+  return use([&](Connection& db) {
+    return db.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1", {owner});
   });
 }
 

@@ -33,6 +33,7 @@ constexpr Word dialect_words[] = {
     {"{share}", "", "FOR KEY SHARE"},
     {"{exclude}", "", "FOR NO KEY UPDATE"},
     {"{lock}", "", "FOR UPDATE"},
+    {"{lock_free}", "", "FOR UPDATE SKIP LOCKED"},
     {"$", "?", "$"},
     {"@", "?", "r.c"},
 };

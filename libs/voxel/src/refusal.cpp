@@ -62,6 +62,8 @@ std::string_view describe(Refusal refusal) {
       return "that land belongs to someone else";
     case Refusal::out_of_sight:
       return "that is out of sight";
+    case Refusal::unknown_outcome:
+      return "a server was lost, and that may or may not have happened";
   }
   return "refused for a reason that this client does not know";
 }

@@ -1,6 +1,7 @@
 #include "catalog.hpp"
 
 #include <fmt/core.h>
+#include "worldhold/model/text.hpp"
 
 namespace worldhold::world {
 namespace {
@@ -41,6 +42,20 @@ Result<void> insert_materials(sql::Connection& db, std::size_t first, std::span<
   return db.run_bulk("INSERT INTO materials {rows} ON CONFLICT (id) DO NOTHING", rows);
 }
 
+Result<void> read_materials(sql::Connection& db, MaterialTable& table) {
+  std::size_t count = 0;
+  std::string name;
+  bool sound = true;
+  auto read = db.run("SELECT id, rest, traits, shared FROM materials ORDER BY id", {}, [&](const sql::Row& row) {
+    name = name.substr(0, row.as<std::size_t>(3)).append(row.text(1));
+    const auto id = table.add({name});
+    sound = sound && id && *id == row.integer(0) && *id == count++;
+    if (sound) table.set_traits(*id, unpack_traits(row.as<std::uint64_t>(2)));
+  });
+  if (!read || (sound && count == table.size())) return read;
+  return fail(Errc::corrupt, "the list of materials is damaged");
+}
+
 }  // namespace
 
 Result<void> Catalog::create(const TerrainSettings& terrain, std::span<const Material> materials) {
@@ -71,20 +86,27 @@ Result<void> Catalog::pin(const TerrainSettings& terrain, bool edited) {
 
 Result<MaterialTable> Catalog::materials() {
   MaterialTable table;
-  std::size_t count = 0;
-  std::string name;
-  bool sound = true;
-  const auto read = home_->use([&](sql::Connection& db) {
-    return db.run("SELECT id, rest, traits, shared FROM materials ORDER BY id", {}, [&](const sql::Row& row) {
-      name = name.substr(0, row.as<std::size_t>(3)).append(row.text(1));
-      const auto id = table.add({name});
-      sound = sound && id && *id == row.integer(0) && *id == count++;
-      if (sound) table.set_traits(*id, unpack_traits(row.as<std::uint64_t>(2)));
-    });
+  return home_->use([&](sql::Connection& db) { return read_materials(db, table); }).map([&] {
+    return std::move(table);
   });
-  if (!read) return fail(read.error());
-  if (sound && count == table.size()) return table;
-  return fail(Errc::corrupt, home_->name() + ": the list of materials is damaged");
+}
+
+Result<std::vector<MaterialId>> Catalog::define(std::span<const Material> materials) {
+  std::vector<MaterialId> ids;
+  const auto add = [&](sql::Connection& db) -> Result<void> {
+    MaterialTable table;
+    if (auto read = db.run("SELECT 1 FROM world {lock}").and_then([&] { return read_materials(db, table); }); !read)
+      return read;
+    const std::size_t known = table.size();
+    for (const Material& material : materials) {
+      if (!is_plain_text(material.name)) return fail(Errc::invalid_argument, "a material's name is one line of UTF-8");
+      const auto id = table.add(material);
+      if (!id) return fail(id.error());
+      ids.push_back(*id);
+    }
+    return insert_materials(db, known, std::span(table.all()).subspan(known));
+  };
+  return home_->write(add).map([&] { return std::move(ids); });
 }
 
 Result<void> Catalog::add_materials(MaterialId first, std::span<const Material> materials) {
@@ -121,6 +143,14 @@ Result<void> Catalog::put_entries(const std::map<std::string, std::string>& chan
       if (!value.empty()) kept.add({bytes_of(key), bytes_of(value)});
     }
     return kept.finish().and_then([&] { return erased.finish(); });
+  });
+}
+
+Result<void> Catalog::replace_entries(const std::vector<Entry>& entries) {
+  std::map<std::string, std::string> all;
+  for (const Entry& entry : entries) all[entry.key] = entry.value;
+  return home_->write([](sql::Connection& db) { return db.run("DELETE FROM entries"); }).and_then([&] {
+    return put_entries(all);
   });
 }
 

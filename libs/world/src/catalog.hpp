@@ -20,11 +20,14 @@ class Catalog {
   [[nodiscard]] Result<MaterialTable> materials();
   /// Gives them the ids from `first` on. Harmless to repeat.
   [[nodiscard]] Result<void> add_materials(MaterialId first, std::span<const Material> materials);
+  /// For a cluster, whose servers have to agree on ids: adds the names that are new, and returns every one's id.
+  [[nodiscard]] Result<std::vector<MaterialId>> define(std::span<const Material> materials);
   [[nodiscard]] Result<void> restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes);
 
   [[nodiscard]] Result<std::vector<Entry>> entries();
   /// An empty value erases. Harmless to repeat.
   [[nodiscard]] Result<void> put_entries(const std::map<std::string, std::string>& changes);
+  [[nodiscard]] Result<void> replace_entries(const std::vector<Entry>& entries);
 
  private:
   std::shared_ptr<sql::Database> home_;

@@ -2,7 +2,8 @@
 
 #include "environment.hpp"
 #include "overlays.hpp"
-#include "stored_chunks.hpp"
+#include "shelf.hpp"
+#include "worldhold/base/hash_map.hpp"
 #include "worldhold/model/mail.hpp"
 #include "worldhold/model/mailbox.hpp"
 
@@ -11,11 +12,10 @@ namespace worldhold::world {
 /// Makes the chunks that the simulation asks for, from the store and the generator. Any thread may call it.
 class ChunkLoader {
  public:
-  ChunkLoader(const store::Reader& store, const Generator& generator, MaterialTable materials,
-              const Environment& environment)
-      : store_(store), environment_(environment), overlays_(generator), materials_(std::move(materials)) {}
+  ChunkLoader(const Shelf& shelf, const Generator& generator, MaterialTable materials, const Environment& environment)
+      : shelf_(shelf), environment_(environment), overlays_(generator), materials_(std::move(materials)) {}
 
-  /// Answers every request that is waiting.
+  /// Answers every request that is waiting, in order. While a database is away, they go on waiting.
   void load();
 
   Mailbox<Material> new_materials;
@@ -23,14 +23,14 @@ class ChunkLoader {
   Mailbox<LoadedChunk> answers;
 
  private:
-  [[nodiscard]] Result<void> make(LoadedChunk& chunk);
+  [[nodiscard]] Result<void> make(LoadedChunk& chunk, const std::optional<ChunkRecord>& stored);
 
-  const store::Reader& store_;
+  const Shelf& shelf_;
   const Environment& environment_;
   std::mutex mutex_;  // Guards the rest.
   Overlays overlays_;
   MaterialTable materials_;
-  Buffer bytes_;
+  std::vector<ChunkRequest> wanted_;
   HashSet<ChunkPos> reported_;
 };
 

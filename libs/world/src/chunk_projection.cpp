@@ -2,15 +2,16 @@
 
 namespace worldhold::world {
 
-ChunkProjection::ChunkProjection(store::Store& store, Catalog& catalog, Stages& stages, const Generator& generator,
+ChunkProjection::ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, const Generator& generator,
                                  const Environment& environment, std::uint32_t run)
-    : store_(store),
+    : shelf_(shelf),
       catalog_(catalog),
       stages_(stages),
+      generator_(generator),
       environment_(environment),
       run_(run),
-      position_(store.mark()),
-      absorbed_(store.mark()),
+      position_(shelf.position_at_opening()),
+      absorbed_(shelf.position_at_opening()),
       overlays_(generator) {}
 
 void ChunkProjection::add(const std::shared_ptr<const RecordRun>& records) {
@@ -20,12 +21,11 @@ void ChunkProjection::add(const std::shared_ptr<const RecordRun>& records) {
 
 Result<void> ChunkProjection::absorb() {
   added_.collect(runs_);
-  for (const auto& run : runs_) {
-    if (auto absorbed = run->for_each([this](const Record& record) { return absorb(record); }); !absorbed)
+  for (; runs_absorbed_ < runs_.size(); ++runs_absorbed_) {
+    if (auto absorbed = runs_[runs_absorbed_]->for_each([this](const Record& record) { return absorb(record); });
+        !absorbed)
       return absorbed;
   }
-  for (const auto& run : runs_) absorbed_bytes_ += run->bytes.size();
-  runs_.clear();
   return {};
 }
 
@@ -51,27 +51,19 @@ Result<void> ChunkProjection::absorb(const Record& record) {
 
 Result<void> ChunkProjection::write() {
   const std::lock_guard lock(mutex_);
-  return absorb().and_then([&] { return write_edits(); }).map([&] {
-    waiting_bytes_ -= std::exchange(absorbed_bytes_, 0);
-  });
+  do {
+    if (auto written = absorb().and_then([&] { return write_edits(); }); !written) return written;
+  } while (runs_absorbed_ < runs_.size());
+  for (const auto& run : runs_) waiting_bytes_ -= run->bytes.size();
+  runs_.clear();
+  runs_absorbed_ = 0;
+  return {};
 }
 
-Result<void> ChunkProjection::write_batch(JournalPosition mark, const std::function<Result<void>(ChunkWriter&)>& fill) {
-  ChunkWriter writer(store_);
-  auto written =
-      (store_failed_ ? store_.resume() : Result<void>()).and_then([&] { return fill(writer); }).and_then([&] {
-        return writer.finish(mark);
-      });
-  store_failed_ = !written;
-  if (written) position_ = mark;
-  return written;
-}
-
-Result<void> ChunkProjection::change(ChunkWriter& writer, ChunkPos pos, const Change& make) {
-  record_.clear();
-  auto made =
-      writer.read(pos).and_then([&](const std::optional<ChunkRecord>& stored) { return make(stored, record_); });
-  if (made) return record_.empty() ? made : writer.write(pos, record_);
+Result<void> ChunkProjection::change(ChunkWriter& writer, ChunkPos pos, const Change& make) const {
+  Buffer record;
+  auto made = writer.read(pos).and_then([&](const std::optional<ChunkRecord>& stored) { return make(stored, record); });
+  if (made) return record.empty() ? made : writer.write(pos, record);
   if (made.error().code != Errc::corrupt) return chunk_error(pos, made.error());
   // The chunk is lost either way, and waiting for it would stop the whole world's saving. It stays marked as damaged.
   environment_.log("changes are dropped for " + chunk_error(pos, made.error()).value().message);
@@ -80,13 +72,12 @@ Result<void> ChunkProjection::change(ChunkWriter& writer, ChunkPos pos, const Ch
 
 Result<void> ChunkProjection::write_edits() {
   if (absorbed_ == position_) return {};
-  // Likewise before the mark. A replay sets them again, and ends at the same values.
-  if (auto kept = catalog_.put_entries(unwritten_entries_); !kept) return kept;
-  unwritten_entries_.clear();
-  const auto fill = [&](ChunkWriter& writer) -> Result<void> {
-    for (const auto& entry : unwritten_) {
-      const Unwritten& unwritten = entry.second;
-      auto changed = change(writer, entry.first, [&](const std::optional<ChunkRecord>& stored, Buffer& out) {
+  Shelf::Batch batch{position_, absorbed_, unwritten_entries_};
+  for (const auto& entry : unwritten_) batch.chunks.push_back(entry.first);
+  batch.fill = [&](ChunkWriter& writer) -> Result<void> {
+    for (const ChunkPos pos : batch.chunks) {
+      const Unwritten& unwritten = unwritten_.at(pos);
+      auto changed = change(writer, pos, [&](const std::optional<ChunkRecord>& stored, Buffer& out) {
         if (stored && stored->version.count >= unwritten.version.count) return Result<void>();
         return overlays_.edit(stored, unwritten.edits, unwritten.version, out);
       });
@@ -94,52 +85,64 @@ Result<void> ChunkProjection::write_edits() {
     }
     return {};
   };
-  return write_batch(absorbed_, fill).map([&] { unwritten_ = {}; });
+  const auto reached = shelf_.write(batch);
+  if (!reached) return fail(reached.error());
+  if (*reached < position_) return fail(Errc::corrupt, "the database has gone back to an earlier checkpoint");
+  // A write whose reply was lost, or another server's replay, has done a part. The rest is gathered anew.
+  if (*reached < absorbed_) runs_absorbed_ = 0;
+  position_ = absorbed_ = *reached;
+  unwritten_ = {};
+  unwritten_entries_.clear();
+  return {};
 }
 
 // After a crash the patches are laid again from the first, which gives the same voxels however far they had come.
-Result<void> ChunkProjection::write_publication(const Publication& publication, JournalPosition position) {
-  const auto fill = [&](ChunkWriter& writer) {
-    return stages_.read(publication.stage, [&](const PatchView& patch) {
-      return change(writer, patch.pos, [&](const std::optional<ChunkRecord>& stored, Buffer& out) {
-        return overlays_.patch(stored, patch, publication.ids, run_, out);
-      });
+Result<void> ChunkProjection::lay(ChunkWriter& writer, const Publication& publication) {
+  Overlays overlays(generator_);
+  return stages_.read(publication.stage, [&](const PatchView& patch) {
+    return change(writer, patch.pos, [&](const std::optional<ChunkRecord>& stored, Buffer& out) {
+      return overlays.patch(stored, patch, publication.ids, run_, out);
     });
-  };
-  return write_batch(position, fill).map([&] { stages_.remove(publication.stage); });
+  });
+}
+
+Result<void> ChunkProjection::write_publication(const Publication& publication, JournalPosition position) {
+  return shelf_.write({position_, position, {}, {}, [&](ChunkWriter& writer) { return lay(writer, publication); }})
+      .map([&](JournalPosition reached) {
+        position_ = reached;
+        stages_.remove(publication.stage);
+      });
 }
 
 Result<void> ChunkProjection::read(std::span<const ChunkPos> chunks, const std::function<bool(Bytes)>& visit) {
   const std::lock_guard lock(mutex_);
-  if (auto absorbed = absorb(); !absorbed) return absorbed;
-  Buffer bytes;
-  for (const ChunkPos pos : chunks) {
+  Result<void> found;
+  Buffer edited;
+  const auto pass_on = [&](ChunkPos pos, const Result<Bytes>& bytes) {
     const Unwritten* unwritten = find_in(unwritten_, pos);
-    record_.clear();
-    const auto found = read_record(store_, pos, bytes).and_then([&](const std::optional<ChunkRecord>& stored) {
-      if (unwritten != nullptr) return overlays_.edit(stored, unwritten->edits, unwritten->version, record_);
-      if (stored) std::swap(record_, bytes);
-      return Result<void>();
+    edited.clear();
+    found = bytes.and_then(parse_stored).and_then([&](const std::optional<ChunkRecord>& stored) {
+      return unwritten == nullptr ? Result<void>()
+                                  : overlays_.edit(stored, unwritten->edits, unwritten->version, edited);
     });
-    if (!found) return chunk_error(pos, found.error());
-    if (!visit(record_)) break;
-  }
-  return {};
+    if (!found) found = chunk_error(pos, found.error());
+    return found && visit(unwritten == nullptr ? *bytes : edited);
+  };
+  return absorb().and_then([&] { return shelf_.read(chunks, pass_on); }).and_then([&] { return found; });
 }
 
 Result<std::vector<ChunkPos>> ChunkProjection::list(const ChunkBox& box) {
   const std::lock_guard lock(mutex_);
-  std::vector<ChunkPos> chunks;
-  const auto add_stored = [&](ChunkPos pos) {
-    if (!unwritten_.contains(pos)) chunks.push_back(pos);
-    return true;
-  };
-  if (auto listed = absorb().and_then([&] { return store_.keys(box, add_stored); }); !listed)
-    return fail(listed.error());
-  for (const auto& entry : unwritten_) {
-    if (box.contains(entry.first)) chunks.push_back(entry.first);
-  }
-  return chunks;
+  return absorb().and_then([&] { return shelf_.list(box, false); }).map([&](const std::vector<ListedChunk>& stored) {
+    std::vector<ChunkPos> chunks;
+    for (const ListedChunk& chunk : stored) {
+      if (!unwritten_.contains(chunk.pos)) chunks.push_back(chunk.pos);
+    }
+    for (const auto& entry : unwritten_) {
+      if (box.contains(entry.first)) chunks.push_back(entry.first);
+    }
+    return chunks;
+  });
 }
 
 }  // namespace worldhold::world

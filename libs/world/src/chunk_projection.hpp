@@ -2,17 +2,18 @@
 
 #include "catalog.hpp"
 #include "overlays.hpp"
+#include "shelf.hpp"
 #include "stages.hpp"
-#include "stored_chunks.hpp"
+#include "worldhold/base/hash_map.hpp"
 #include "worldhold/model/mailbox.hpp"
 
 namespace worldhold::world {
 
-/// Brings committed records into the chunk store, and their materials and entries into the catalog. Any thread may call
+/// Brings committed records onto the shelf, and their materials into the catalog. Any thread may call
 /// it.
 class ChunkProjection {
  public:
-  ChunkProjection(store::Store& store, Catalog& catalog, Stages& stages, const Generator& generator,
+  ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, const Generator& generator,
                   const Environment& environment, std::uint32_t run);
 
   /// Never waits for the disk.
@@ -25,6 +26,9 @@ class ChunkProjection {
   /// The bytes are empty for a chunk that was never touched. `visit` returns false to stop.
   [[nodiscard]] Result<void> read(std::span<const ChunkPos> chunks, const std::function<bool(Bytes)>& visit);
   [[nodiscard]] Result<std::vector<ChunkPos>> list(const ChunkBox& box);
+
+  /// For a cluster, whose imports do not go through a journal: lays a stage's patches with that writer.
+  [[nodiscard]] Result<void> lay(ChunkWriter& writer, const Publication& publication);
 
   JournalPosition position() const { return position_; }
   std::size_t waiting_bytes() const { return waiting_bytes_; }
@@ -39,28 +43,26 @@ class ChunkProjection {
   [[nodiscard]] Result<void> absorb(const Record& record);
   [[nodiscard]] Result<void> write_edits();
   [[nodiscard]] Result<void> write_publication(const Publication& publication, JournalPosition position);
-  [[nodiscard]] Result<void> write_batch(JournalPosition mark, const std::function<Result<void>(ChunkWriter&)>& fill);
   using Change = std::function<Result<void>(const std::optional<ChunkRecord>& stored, Buffer& out)>;
-  [[nodiscard]] Result<void> change(ChunkWriter& writer, ChunkPos pos, const Change& make);
+  [[nodiscard]] Result<void> change(ChunkWriter& writer, ChunkPos pos, const Change& make) const;
 
-  store::Store& store_;
+  Shelf& shelf_;
   Catalog& catalog_;
   Stages& stages_;
+  const Generator generator_;
   const Environment& environment_;
   const std::uint32_t run_;
   std::atomic<JournalPosition> position_;
   std::atomic<std::size_t> waiting_bytes_ = 0;
   Mailbox<std::shared_ptr<const RecordRun>> added_;
 
-  std::mutex mutex_;  // Guards the rest.
-  std::vector<std::shared_ptr<const RecordRun>> runs_;
+  std::mutex mutex_;                                    // Guards the rest.
+  std::vector<std::shared_ptr<const RecordRun>> runs_;  // Until they are written.
+  std::size_t runs_absorbed_ = 0;
   JournalPosition absorbed_;
-  std::size_t absorbed_bytes_ = 0;
   HashMap<ChunkPos, Unwritten> unwritten_;
   std::map<std::string, std::string> unwritten_entries_;
-  bool store_failed_ = false;
   Overlays overlays_;
-  Buffer record_;
 };
 
 }  // namespace worldhold::world

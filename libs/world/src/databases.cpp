@@ -30,9 +30,9 @@ Result<void> check_position(const std::string& name, JournalPosition least, Jour
 
 }  // namespace
 
-Result<Connections> Connections::to(const Folder& folder, const std::string& url) {
+Result<Connections> Connections::to(const Folder& folder, const std::string& url, const std::string& mark) {
   if (!url.empty()) {
-    return sql::Database::postgres(url).map([](const auto& database) { return Connections{database, database}; });
+    return sql::Database::postgres(url, mark).map([](const auto& database) { return Connections{database, database}; });
   }
   if (std::error_code unknown; std::filesystem::exists(Folder::retired(folder.journal()), unknown)) {
     return fail(Errc::invalid_argument, "this world has moved to PostgreSQL: put `database` back into worldhold.toml");
@@ -44,10 +44,14 @@ Result<Connections> Connections::to(const Folder& folder, const std::string& url
 
 Result<Databases> Databases::open(const Folder& folder, const TerrainSettings& terrain, const std::string& url,
                                   bool background) {
+  const auto is_alone = [&](const Connections& found) -> Result<Connections> {
+    const auto clustered = cluster::Registry::exists(*found.home);
+    if (clustered == true)
+      return fail(Errc::invalid_argument, "this world has entered a cluster: put `nats` back into worldhold.toml");
+    return clustered.and_then([&](bool) { return check_present(folder.chunks()); }).map([&] { return found; });
+  };
   const auto connections =
-      check_present(folder.id()).and_then([&] { return check_present(folder.chunks()); }).and_then([&] {
-        return Connections::to(folder, url);
-      });
+      check_present(folder.id()).and_then([&] { return Connections::to(folder, url); }).and_then(is_alone);
   if (!connections) return fail(connections.error());
   const auto id =
       read_small_file(folder.id()).map([](const std::string& text) { return text.substr(0, text.find('\n')); });
@@ -70,8 +74,50 @@ Result<Databases> Databases::open(const Folder& folder, const TerrainSettings& t
           .and_then([&] { return check_position(connections->home->name(), *range.first, *range.second, **journal); })
           .and_then([&] { return catalog.pin(terrain, edited); });
   if (!together) return fail(together.error());
-  return Databases{*id,         *connections, catalog, std::move(*store), std::move(*shards), std::move(*journal),
+  return Databases{*id,
+                   *connections,
+                   catalog,
+                   std::make_unique<LocalShelf>(std::move(*store), catalog),
+                   std::move(*shards),
+                   std::move(*journal),
                    *range.first};
+}
+
+Result<Databases> Databases::join(const Folder& folder, const Settings& settings, const cluster::Profile& profile) {
+  const auto connections = Connections::to(folder, settings.database, "worldhold " + random_token(8));
+  if (!connections) return fail(connections.error());
+  const std::shared_ptr<sql::Database>& home = connections->home;
+  const auto registry = cluster::Registry::open(home);
+  if (!registry) return fail(registry.error());
+  const auto id = players::Shards::world_of(*home);
+  if (!id) return fail(id.error());
+  // A further server's folder needs nothing but its settings and its game.
+  if (!read_small_file(folder.id()).value_or(*id).starts_with(*id))
+    return fail(Errc::invalid_argument, home->name() + " belongs to another world");
+
+  Databases joined{.world_id = *id, .connections = *connections, .catalog = Catalog(home), .registry = *registry};
+  // As a member first, so that no shard moves unseen.
+  return joined.catalog.pin(settings.terrain, true)
+      .and_then([&] { return registry->join(profile); })
+      .and_then([&](const cluster::Member& member) {
+        joined.member = member;
+        return players::Shards::open(home, *id);
+      })
+      .and_then([&](auto shards) {
+        joined.shards = std::move(shards);
+        return Journal::open(connections->journal, joined.member.journal, joined.member.id);
+      })
+      .and_then([&](auto journal) {
+        joined.journal = std::move(journal);
+        joined.players_position = joined.journal->trimmed();
+        return SharedShelf::open(home, joined.member);
+      })
+      .and_then([&](auto shelf) {
+        joined.shared = std::move(shelf);
+        const JournalPosition position = joined.shared->position_at_opening();
+        return check_position(home->name(), position, position, *joined.journal);
+      })
+      .map([&] { return std::move(joined); });
 }
 
 }  // namespace worldhold::world

@@ -39,24 +39,6 @@ Result<void> check_vacant(const Folder& folder) {
   return {};
 }
 
-Result<void> create_contents(const Folder& folder, const Settings& settings) {
-  std::error_code ignored;
-  for (const fs::path& part : {folder.journal(), folder.players(), folder.chunks()}) {
-    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove_all(part.string() + suffix, ignored);
-  }
-  const std::string id = random_token(16);
-  std::vector<Material> materials = MaterialTable().all();
-  materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
-  const auto home = sql::Database::sqlite(folder.players());
-  return replace_file(folder.id(), id + "\n")
-      .and_then([&] { return store::Store::open(folder.chunks(), {.background = false}).map([](auto&&) {}); })
-      .and_then([&] { return sql::Database::create_sqlite(folder.journal()); })
-      .and_then([&] { return Journal::create(*sql::Database::sqlite(folder.journal())); })
-      .and_then([&] { return sql::Database::create_sqlite(folder.players()); })
-      .and_then([&] { return players::Shards::create(*home, id); })
-      .and_then([&] { return Catalog(home).create(settings.terrain, materials); });
-}
-
 class PublishedAccess final : public AdminAccess {
  public:
   PublishedAccess(File lock, fs::path file, const std::string& token)
@@ -109,6 +91,22 @@ Result<File> lock_world(const Folder& folder, Opener opener) {
                                           address ? ", at " + address->url : ""));
 }
 
+Result<void> create_contents(const Folder& folder, const TerrainSettings& terrain, const std::string& id,
+                             std::span<const Material> materials) {
+  std::error_code ignored;
+  for (const fs::path& part : {folder.journal(), folder.players(), folder.chunks()}) {
+    for (const char* suffix : {"", "-wal", "-shm"}) fs::remove_all(part.string() + suffix, ignored);
+  }
+  const auto home = sql::Database::sqlite(folder.players());
+  return replace_file(folder.id(), id + "\n")
+      .and_then([&] { return store::Store::open(folder.chunks(), {.background = false}).map([](auto&&) {}); })
+      .and_then([&] { return sql::Database::create_sqlite(folder.journal()); })
+      .and_then([&] { return Journal::create(*sql::Database::sqlite(folder.journal())); })
+      .and_then([&] { return sql::Database::create_sqlite(folder.players()); })
+      .and_then([&] { return players::Shards::create(*home, id); })
+      .and_then([&] { return Catalog(home).create(terrain, materials); });
+}
+
 Result<Settings> read_settings(const Folder& folder) {
   const auto text = read_small_file(folder.settings());
   if (!text) return fail(text.error());
@@ -139,7 +137,11 @@ Result<void> World::create(const std::filesystem::path& path, const Settings& se
   return lock->lock(creation_lock, true)
       .and_then([&](bool) { return check_vacant(folder); })
       .and_then([&] { return File::open(unfinished_mark(folder), O_WRONLY | O_CREAT); })
-      .and_then([&](const File&) { return create_contents(folder, settings); })
+      .and_then([&](const File&) {
+        std::vector<Material> materials = MaterialTable().all();
+        materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
+        return create_contents(folder, settings.terrain, random_token(16), materials);
+      })
       .and_then([&] { return replace_file(folder.settings(), text, 0600); })
       .and_then([&] {
         fs::remove(unfinished_mark(folder), error);

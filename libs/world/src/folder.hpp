@@ -23,6 +23,9 @@ struct Folder {
 
 /// The world is the caller's for as long as the result lives.
 [[nodiscard]] Result<File> lock_world(const Folder& folder, Opener opener);
+/// Makes empty databases, in place of any that are there.
+[[nodiscard]] Result<void> create_contents(const Folder& folder, const TerrainSettings& terrain, const std::string& id,
+                                           std::span<const Material> materials);
 [[nodiscard]] Result<Settings> read_settings(const Folder& folder);
 /// From the system's secure source, in hexadecimal.
 std::string random_token(std::size_t bytes);

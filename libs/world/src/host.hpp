@@ -1,5 +1,6 @@
 #pragma once
 
+#include "membership.hpp"
 #include "scribe.hpp"
 #include "storage.hpp"
 #include "worldhold/sim/simulation.hpp"
@@ -9,15 +10,20 @@ namespace worldhold::world {
 /// Lets the tick and the admin API take turns at the simulation. No turn does I/O.
 class Host {
  public:
-  Host(Storage& storage, Scribe& scribe, const SimulationOptions& options, const Generator& generator,
-       const std::vector<Entry>& entries)
-      : storage_(storage), scribe_(scribe), simulation_(options, generator, storage.materials_at_opening(), entries) {}
+  /// `membership` is null outside a cluster.
+  Host(Storage& storage, Membership* membership, Scribe& scribe, const SimulationOptions& options,
+       const Generator& generator, const std::vector<Entry>& entries)
+      : storage_(storage),
+        membership_(membership),
+        scribe_(scribe),
+        simulation_(options, generator, storage.materials_at_opening(), entries) {}
 
   /// Delivers the simulation's mail, gives it to `use`, and sends its mail off.
   template <class Use>
   auto turn(const Use& use) {
     const std::lock_guard lock(mutex_);
     storage_.collect(inbox_);
+    if (membership_ != nullptr) membership_->collect(inbox_);
     simulation_.receive(inbox_);
     const Dispatch at_the_end{*this};
     return use(simulation_);
@@ -32,13 +38,17 @@ class Host {
  private:
   struct Dispatch {
     ~Dispatch() {
-      host.storage_.dispatch(host.simulation_.outbox());
-      host.scribe_.take(host.simulation_.outbox());
+      Outbox& outbox = host.simulation_.outbox();
+      if (host.membership_ != nullptr) host.membership_->prepare(outbox.cluster);
+      host.storage_.dispatch(outbox);
+      if (host.membership_ != nullptr) host.membership_->dispatch(outbox.cluster);
+      host.scribe_.take(outbox);
     }
     Host& host;
   };
 
   Storage& storage_;
+  Membership* membership_;
   Scribe& scribe_;
   mutable std::mutex mutex_;
   Simulation simulation_;

@@ -21,11 +21,7 @@ Result<void> copy_to_postgres(const Folder& folder, const Settings& settings) {
       .and_then([&] { return Journal::create(**target, local->journal->committed(), local->journal->epoch()); })
       .and_then([&] { return Catalog(*target).create(settings.terrain, (*storage)->materials_at_opening().all()); })
       .and_then([&] { return local->catalog.entries(); })
-      .and_then([&](const std::vector<Entry>& entries) {
-        std::map<std::string, std::string> all;
-        for (const Entry& entry : entries) all[entry.key] = entry.value;
-        return Catalog(*target).put_entries(all);
-      })
+      .and_then([&](const std::vector<Entry>& entries) { return Catalog(*target).replace_entries(entries); })
       .and_then([&] { return local->shards->copy_to(**target); });
 }
 
@@ -39,11 +35,12 @@ Result<void> retire_files(const Folder& folder) {
 
 }  // namespace
 
-Result<void> follow_database_setting(const Folder& folder, const Settings& settings, const OpenOptions& options) {
+Result<void> follow_database_setting(const Folder& folder, const Settings& settings, const OpenOptions& options,
+                                     const std::function<Result<void>()>& copied) {
   std::error_code unknown;
   if (settings.database.empty() || !std::filesystem::exists(folder.journal(), unknown)) return {};
   if (options.log) options.log("moving the journal and the players to PostgreSQL");
-  return copy_to_postgres(folder, settings).and_then([&] { return retire_files(folder); });
+  return copy_to_postgres(folder, settings).and_then(copied).and_then([&] { return retire_files(folder); });
 }
 
 }  // namespace world
@@ -59,11 +56,11 @@ Result<void> World::move_to_postgres(const std::filesystem::path& path, const st
     return fail(Errc::invalid_argument, "this world is not on SQLite");
   }
   settings->database = url;
-  return copy_to_postgres(folder, *settings)
-      .and_then([&] { return read_small_file(folder.settings()); })
-      .and_then(
-          [&](const std::string& text) { return replace_file(folder.settings(), with_database(text, url), 0600); })
-      .and_then([&] { return retire_files(folder); });
+  return follow_database_setting(folder, *settings, {}, [&] {
+    return read_small_file(folder.settings()).and_then([&](const std::string& text) {
+      return replace_file(folder.settings(), with_setting(text, "database", url), 0600);
+    });
+  });
 }
 
 }  // namespace worldhold

@@ -9,6 +9,9 @@ Result<std::vector<std::string>> World::repair(const std::filesystem::path& path
   const world::Folder folder{path};
   const auto lock = world::lock_world(folder, Opener::command);
   if (!lock) return fail(lock.error());
+  if (!world::read_settings(folder).value_or(Settings()).nats.empty())
+    return fail(Errc::invalid_argument,
+                "a cluster keeps its chunks in PostgreSQL, so there is no chunk store to repair");
   const store::Options options{.create = false, .background = false};
   auto report = store::Store::repair(folder.chunks(), options);
   if (!report) return fail(report.error());

@@ -60,7 +60,7 @@ Reply get_world(const Services& world, const AdminRequest&) {
   const TerrainSettings& terrain = world.settings.terrain;
   const VoxelPos spawn = world.settings.spawn.value_or(world.generator.spawn());
   const WorldStatus status = status_of(world);
-  const store::Stats stored = world.databases.store.stats();
+  const store::Stats stored = world.databases.local ? world.databases.local->store().stats() : store::Stats();
   return json_reply({
       {"terrain", name_of(terrain.kind)},
       {"terrain_seed", std::to_string(static_cast<std::int64_t>(terrain.seed))},
@@ -82,7 +82,9 @@ Reply get_check(const Services& world, const AdminRequest&) {
 }
 
 Reply post_compact(const Services& world, const AdminRequest&) {
-  store::Store& chunks = world.databases.store;
+  if (!world.databases.local)
+    return fail(Errc::invalid_argument, "a cluster keeps its chunks in PostgreSQL, which compacts them by itself");
+  store::Store& chunks = world.databases.local->store();
   const std::uint64_t before = chunks.stats().disk_bytes;
   return world.storage.write_chunks().and_then([&] { return chunks.compact(); }).map([&] {
     const store::Stats after = chunks.stats();
@@ -103,6 +105,15 @@ Reply get_shards(const Services& world, const AdminRequest&) {
   return json_reply(servers);
 }
 
+/// The cluster's other servers would go on reading a shard where it was.
+Result<void> check_alone(const Services& world) {
+  if (world.membership == nullptr) return {};
+  return world.databases.registry->roll().and_then([](const cluster::Roll& roll) -> Result<void> {
+    if (roll.members.size() == 1) return {};
+    return fail(Errc::invalid_argument, "in a cluster, shards move only while a single server runs");
+  });
+}
+
 Reply post_shard_server(const Services& world, const AdminRequest& request) {
   // The URL comes as the body, since a query may end up in a proxy's log, password and all.
   return world.databases.shards->add_server(optional_parameter(request, "server"), request.body).map(empty_reply);
@@ -111,12 +122,17 @@ Reply post_shard_server(const Services& world, const AdminRequest& request) {
 Reply post_shard_move(const Services& world, const AdminRequest& request) {
   const auto shard = number_parameter(request, "shard");
   if (!shard || *shard >= shard_count) return fail(Errc::invalid_argument, "shards are numbered from 0 to 255");
-  return world.databases.shards->move(static_cast<Shard>(*shard), optional_parameter(request, "server"))
+  return check_alone(world)
+      .and_then([&] {
+        return world.databases.shards->move(static_cast<Shard>(*shard), optional_parameter(request, "server"));
+      })
       .map(empty_reply);
 }
 
 Reply post_rebalance(const Services& world, const AdminRequest&) {
-  return world.databases.shards->rebalance().map([](std::size_t moves) { return json_reply({{"moved", moves}}); });
+  return world.databases.shards->rebalance([&] { return check_alone(world); }).map([](std::size_t moves) {
+    return json_reply({{"moved", moves}});
+  });
 }
 
 struct Route {
@@ -143,11 +159,14 @@ constexpr Route routes[] = {
     {"POST", "/admin/player/ban", post_ban},
     {"DELETE", "/admin/player/ban", delete_ban},
     {"POST", "/admin/player/kick", post_kick},
+    {"POST", "/admin/player/tell", post_tell},
     {"POST", "/admin/player/avatars", post_avatar},
     {"GET", "/admin/items", get_items},
     {"POST", "/admin/items/transfer", post_transfer},
     {"GET", "/admin/audit", get_audit},
     {"GET", "/admin/rules/costs", get_rule_costs},
+    {"GET", "/admin/cluster", get_cluster},
+    {"POST", "/admin/cluster/drain", post_drain},
     {"GET", "/admin/shards", get_shards},
     {"POST", "/admin/shards/servers", post_shard_server},
     {"POST", "/admin/shards/move", post_shard_move},
@@ -185,7 +204,9 @@ WorldStatus status_of(const Services& world) {
                      progress.players_stored,
                      stats.queued,
                      stats.entities,
-                     stats.paths};
+                     stats.paths,
+                     stats.hand_overs,
+                     stats.locks};
   if (status.refusing != Refusal::none && status.problem.empty()) status.problem = describe(status.refusing);
   return status;
 }

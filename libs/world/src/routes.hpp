@@ -17,6 +17,7 @@ struct Services {
   Host& host;
   players::Accounts& accounts;
   std::mutex& keyed_orders;
+  Membership* membership;  // Null outside a cluster.
 };
 
 using Reply = Result<AdminResponse>;
@@ -53,6 +54,17 @@ Reply post_transfer(const Services& world, const AdminRequest& request);
 Reply get_audit(const Services& world, const AdminRequest& request);
 Reply get_rule_costs(const Services& world, const AdminRequest& request);
 
+Reply get_cluster(const Services& world, const AdminRequest& request);
+Reply post_drain(const Services& world, const AdminRequest& request);
+Reply post_tell(const Services& world, const AdminRequest& request);
+
+/// In a cluster, waits until the database holds what the other servers have saved.
+[[nodiscard]] Result<void> catch_up_cluster(const Services& world);
+/// Does `work` while no transaction and no other server can have these locks. It may replace chunks in `box`.
+[[nodiscard]] Result<void> with_locks(const Services& world, std::vector<LockId> locks, std::optional<ChunkBox> box,
+                                      const std::function<Result<void>()>& work);
+/// `load` fetches what a lone server's request may be waiting for.
+Refusal await_verdict(const Services& world, std::uint32_t ticket, const std::function<void()>& load);
 /// Brings the player database up to this moment.
 [[nodiscard]] Result<void> catch_up_players(const Services& world);
 /// Runs it as a transaction in the simulation, which owns all items, and waits until it is saved.

@@ -11,7 +11,8 @@ namespace worldhold::world {
 namespace {
 
 constexpr std::size_t order_key_bytes_max = 128;
-constexpr std::string_view cause_names[] = {"player", "admin", "import", "fill", "starting stock", "building", "trade"};
+constexpr std::string_view cause_names[] = {"player",         "admin",    "import", "fill",
+                                            "starting stock", "building", "trade",  "rules"};
 
 /// A player's name, or a chest's position. No name has a comma.
 Result<Party> party_named(const Services& world, const std::string& name) {
@@ -55,13 +56,17 @@ Result<bool> carry_out_once(const Services& world, const OperatorOrder& order) {
   if (order.key.empty()) return carry_out(world, order).map([] { return false; });
   // While this is held and the projection has caught up, the table of receipts is the whole truth.
   const std::lock_guard one_at_a_time(world.keyed_orders);
-  return catch_up_players(world)
-      .and_then([&] { return players::find_receipt(*world.databases.shards, order.key_holder(), order.key); })
-      .and_then([&](std::optional<std::uint64_t> earlier) -> Result<bool> {
-        if (!earlier) return carry_out(world, order).map([] { return false; });
-        if (earlier == order.fingerprint) return true;
-        return fail(Errc::conflict, fmt::format("the key '{}' has been used for another request", order.key));
-      });
+  bool repeated = false;
+  const auto once = [&] {
+    return catch_up_players(world)
+        .and_then([&] { return players::find_receipt(*world.databases.shards, order.key_holder(), order.key); })
+        .and_then([&](std::optional<std::uint64_t> earlier) -> Result<void> {
+          if (!earlier) return carry_out(world, order);
+          if ((repeated = earlier == order.fingerprint)) return {};
+          return fail(Errc::conflict, fmt::format("the key '{}' has been used for another request", order.key));
+        });
+  };
+  return with_locks(world, {lock_named("receipt " + order.key)}, std::nullopt, once).map([&] { return repeated; });
 }
 
 Json item_json(const std::string& kind, std::int64_t amount, ItemId id) {
@@ -102,21 +107,20 @@ Result<Json> history_json(const Services& world, const Holder& holder, std::size
 
 Result<void> catch_up_players(const Services& world) {
   world.host.turn([](Simulation& simulation) { simulation.save_avatars(); });
-  return world.storage.commit().and_then([&] { return world.storage.write_players(); });
+  return world.storage.commit().and_then([&] { return world.storage.write_players(); }).and_then([&] {
+    return catch_up_cluster(world);
+  });
 }
 
 Result<void> carry_out(const Services& world, OperatorOrder order) {
   const std::uint32_t ticket =
       world.host.turn([&](Simulation& simulation) { return simulation.order(std::move(order)); });
-  std::optional<Refusal> verdict;
-  while (!(verdict = world.host.turn([&](Simulation& simulation) { return simulation.verdict(ticket); }))) {
-    world.storage.load_players();
-  }
+  const Refusal verdict = await_verdict(world, ticket, [&] { world.storage.load_players(); });
   if (verdict != Refusal::none) {
     const bool passing = verdict == Refusal::disk_full || verdict == Refusal::storage_failing ||
                          verdict == Refusal::storage_behind || verdict == Refusal::timed_out ||
                          verdict == Refusal::unreadable_items;
-    return fail(passing ? Errc::unavailable : Errc::invalid_argument, std::string(describe(*verdict)));
+    return fail(passing ? Errc::unavailable : Errc::invalid_argument, std::string(describe(verdict)));
   }
   const Result<void> saved = world.storage.commit();
   return saved ? saved : fail("the change is not saved yet, and may still be once storage works again", saved.error());
@@ -159,6 +163,7 @@ Reply post_transfer(const Services& world, const AdminRequest& request) {
 
 Reply get_audit(const Services& world, const AdminRequest&) {
   return world.storage.commit()
+      .and_then([&] { return catch_up_cluster(world); })
       .and_then([&] { return world.storage.players().snapshots(); })
       .and_then([](const auto& snapshots) { return players::audit(snapshots); })
       .map([](const players::AuditReport& report) {

@@ -2,6 +2,8 @@
 
 #include "json.hpp"
 #include "routes.hpp"
+#include "worldhold/model/limits.hpp"
+#include "worldhold/model/text.hpp"
 
 namespace worldhold::world {
 namespace {
@@ -33,8 +35,8 @@ Result<Person> person_in(const Services& world, const AdminRequest& request) {
       });
 }
 
-bool is_online(const Services& world, AvatarId avatar) {
-  return world.host.look([&](const Simulation& simulation) { return simulation.online(avatar); });
+std::optional<Simulation::Whereabouts> whereabouts(const Services& world, AvatarId avatar) {
+  return world.host.look([&](const Simulation& simulation) { return simulation.find(avatar); });
 }
 
 Json ban_of(const Services& world, const Account& account) {
@@ -62,8 +64,12 @@ Result<Json> describe_avatar(const Services& world, const NamedAvatar& avatar, b
   if (!holding) return holding;
   Json described{{"name", avatar.name},
                  {"id", std::to_string(value_of(avatar.id))},
-                 {"online", is_online(world, avatar.id)},
+                 {"online", whereabouts(world, avatar.id).has_value()},
                  {"state", Json::parse(avatar.state, nullptr, false)}};
+  if (const auto found = whereabouts(world, avatar.id)) {
+    described["position"] = to_string(voxel_of(found->feet));
+    if (found->server != NodeId{}) described["server"] = value_of(found->server);
+  }
   described.update(*holding);
   return described;
 }
@@ -85,7 +91,7 @@ Reply get_players(const Services& world, const AdminRequest& request) {
       list.push_back({{"name", avatar.name},
                       {"account", std::to_string(value_of(avatar.account))},
                       {"role", role_names[value_of(account.role)]},
-                      {"online", is_online(world, avatar.id)},
+                      {"online", whereabouts(world, avatar.id).has_value()},
                       {"banned_until", ban_of(world, account)}});
     }
     return json_reply(list);
@@ -150,6 +156,19 @@ Reply post_kick(const Services& world, const AdminRequest& request) {
     dismiss_all(world, person, "the operator has ended your session");
     return empty_reply();
   });
+}
+
+Reply post_tell(const Services& world, const AdminRequest& request) {
+  const std::string text = optional_parameter(request, "text");
+  if (text.empty() || text.size() > chat_bytes_max || !is_plain_text(text))
+    return fail(Errc::invalid_argument, fmt::format("a message is one line of 1 to {} bytes", chat_bytes_max));
+  return parameter(request, "name")
+      .and_then([&](const std::string& name) { return world.accounts.avatar_named(name); })
+      .and_then([&](const NamedAvatar& avatar) -> Reply {
+        if (!whereabouts(world, avatar.id)) return fail(Errc::not_found, fmt::format("{} is not online", avatar.name));
+        world.host.turn([&](Simulation& simulation) { simulation.tell(avatar.id, text); });
+        return empty_reply();
+      });
 }
 
 Reply post_avatar(const Services& world, const AdminRequest& request) {

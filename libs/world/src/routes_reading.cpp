@@ -42,7 +42,9 @@ Reply get_materials(const Services& world, const AdminRequest& request) {
 Reply get_chunks(const Services& world, const AdminRequest& request) {
   return parameter(request, "box")
       .and_then(parse_box)
-      .and_then([&](const VoxelBox& box) { return world.storage.chunks().list(chunks_of(box)); })
+      .and_then([&](const VoxelBox& box) {
+        return catch_up_cluster(world).and_then([&] { return world.storage.chunks().list(chunks_of(box)); });
+      })
       .map([](const std::vector<ChunkPos>& chunks) {
         Buffer bytes;
         ByteWriter writer(bytes);
@@ -62,33 +64,38 @@ Reply post_chunks_read(const Services& world, const AdminRequest& request) {
     ByteWriter(bytes).sized(record);
     return bytes.size() < reply_bytes_goal;
   };
-  return world.storage.chunks().read(chunks, append).map([&] {
+  return catch_up_cluster(world).and_then([&] { return world.storage.chunks().read(chunks, append); }).map([&] {
     save(bytes.data(), static_cast<std::uint32_t>(material_count(world)));
     return binary_reply(bytes);
   });
 }
 
 store::Report check_world(const Services& world) {
-  const Result<void> written = world.storage.write_chunks();
-  store::Report report = world.databases.store.check();
+  const Result<void> written = world.storage.write_chunks().and_then([&] { return catch_up_cluster(world); });
+  LocalShelf* local = world.databases.local.get();
+  store::Report report = local != nullptr ? local->store().check() : store::Report();
   const auto note = [&](const Result<void>& result) {
     if (!result) report.faults.push_back(result.error().message);
   };
   note(written);
-
-  const store::Snapshot snapshot = world.databases.store.snapshot();
+  const std::optional<store::Snapshot> snapshot =
+      local != nullptr ? std::optional(local->store().snapshot()) : std::nullopt;
   const std::size_t materials = material_count(world);
   Overlays overlays(world.generator);
-  const auto visited = snapshot.values(store::everywhere, [&](ChunkPos pos, Bytes bytes) {
+  const auto check = [&](ChunkPos pos, Bytes bytes) {
+    report.sound_chunks += snapshot ? 0 : 1;
     if (const auto sound = check_record(bytes, materials, overlays); !sound) {
       note(chunk_error(pos, sound.error()));
       report.damaged_chunks.push_back(pos);
       --report.sound_chunks;
     }
     return true;
-  });
+  };
+  const auto visited = snapshot ? snapshot->values(store::everywhere, check)
+                                : read_all(world.databases.shelf(), [&](ChunkPos pos, const Result<Bytes>& bytes) {
+                                    return check(pos, *bytes);
+                                  });
   if (report.faults.empty()) note(visited);
-
   note(world.databases.journal->check());
   note(world.databases.connections.journal->check());
   note(world.databases.connections.home->check());

@@ -14,7 +14,8 @@ namespace {
 constexpr double fill_chunks_max = 2'000'000;
 
 /// Finds all that could stop the patches from being laid, while it is still possible to refuse them.
-Result<std::optional<ChunkBox>> inspect_stage(const Services& world, std::uint64_t stage, std::size_t materials) {
+Result<std::optional<ChunkBox>> inspect_stage(const Services& world, std::uint64_t stage, std::size_t materials,
+                                              std::vector<LockId>& locks) {
   std::vector<MaterialId> ids(materials);
   std::iota(ids.begin(), ids.end(), 0);
   std::optional<ChunkBox> box;
@@ -28,7 +29,11 @@ Result<std::optional<ChunkBox>> inspect_stage(const Services& world, std::uint64
         renumber_materials(patch.voxels, ids, scratch).and_then([&] { return decode_voxel_data(patch.data); });
     if (!sound)
       return chunk_error(patch.pos, {Errc::invalid_argument, "its patch is unsound: " + sound.error().message});
-    const auto stored = read_record(world.databases.store, patch.pos, scratch);
+    if (!world.databases.local) {
+      locks.push_back(lock_of(patch.pos));
+      return {};
+    }
+    const auto stored = read_record(world.databases.local->store(), patch.pos, scratch);
     if (!stored) return chunk_error(patch.pos, stored.error());
     if (patch.voxels.size() + patch.data.size() + (*stored ? (*stored)->data.size() : 0) > store::value_bytes_max / 2) {
       return chunk_error(patch.pos, {Errc::too_large, "its voxels would carry more than 8 MB, compressed"});
@@ -43,11 +48,33 @@ Result<std::optional<ChunkBox>> inspect_stage(const Services& world, std::uint64
   return box;
 }
 
+/// No other server could replay a stage from this one's disk. So it goes straight into the database, in one
+/// transaction.
+Result<std::vector<MaterialId>> publish_in_cluster(const Services& world, std::uint64_t stage,
+                                                   std::span<const Material> materials, ChunkBox box,
+                                                   std::vector<LockId> locks) {
+  std::sort(locks.begin(), locks.end());
+  locks.erase(std::unique(locks.begin(), locks.end()), locks.end());
+  auto ids = world.membership->define(materials);
+  const auto lay = [&](ChunkWriter& writer) {
+    return world.storage.chunks().lay(writer, {.stage = stage, .ids = *ids});
+  };
+  const auto laid =
+      ids ? with_locks(world, std::move(locks), box, [&] { return world.databases.shared->write_directly(lay); })
+          : fail(ids.error());
+  world.storage.stages().remove(stage);
+  return laid.map([&] { return std::move(*ids); });
+}
+
 Result<std::vector<MaterialId>> publish_stage(const Services& world, std::uint64_t stage, Cause cause,
                                               std::span<const Material> materials) {
   Storage& storage = world.storage;
   if (const auto sealed = storage.stages().seal(stage); !sealed) return fail(sealed.error());
-  const auto published = inspect_stage(world, stage, materials.size()).and_then([&](std::optional<ChunkBox> box) {
+  std::vector<LockId> locks;
+  const auto inspected = inspect_stage(world, stage, materials.size(), locks);
+  if (inspected && world.membership != nullptr)
+    return publish_in_cluster(world, stage, materials, inspected->value_or(ChunkBox()), std::move(locks));
+  const auto published = inspected.and_then([&](std::optional<ChunkBox> box) {
     return world.host.turn(
         [&](Simulation& simulation) { return simulation.publish(stage, cause, box.value_or(ChunkBox()), materials); });
   });

@@ -179,6 +179,14 @@ std::vector<Setting> settings_of(Settings& s) {
       text("assets_key", s.assets_key, ""),
       text("database", s.database,
            "A PostgreSQL URL for the journal and the players, which then move there for good. Empty: SQLite."),
+      text("nats", s.nats,
+           "With a NATS URL as well, the whole world moves into the database, and any number of servers share it.\n"
+           "# A tls:// server needs a certificate that the system trusts, or else this file does."),
+      text("nats_ca_file", s.nats_ca_file, ""),
+      choice("role", s.role, {"all", "edge", "sim"},
+             R"(In a cluster: "edge" only serves clients, and "sim" only runs regions.)"),
+      whole("region_metres", s.region_metres, 2, 4096,
+            "A region's side, rounded down to a power of two. It is fixed when the world enters a cluster."),
   };
 }
 
@@ -239,14 +247,14 @@ std::string format_settings(const Settings& settings) {
   return out;
 }
 
-std::string with_database(std::string_view toml, const std::string& url) {
-  const std::string setting = "database = " + toml_string(url) + "\n";
+std::string with_setting(std::string_view toml, std::string_view name, const std::string& text) {
+  const std::string setting = fmt::format("{} = {}\n", name, toml_string(text));
   std::string out;
   std::istringstream lines{std::string(toml)};
   for (std::string line; std::getline(lines, line);) {
     const std::size_t start = std::min(line.find_first_not_of("# \t"), line.size());
     const bool sets_it =
-        line.substr(start, line.find_first_of(" \t=", start) - start) == "database" && line.find('=') != line.npos;
+        line.substr(start, line.find_first_of(" \t=", start) - start) == name && line.find('=') != line.npos;
     if (!sets_it) out += line + "\n";
   }
   return out + setting;

@@ -35,7 +35,8 @@ std::string Health::problem() const {
 
 Storage::Workers::Workers(Storage& storage)
     : journal("journal", journal_retry_pause, [&storage] { storage.commit(); }),
-      chunk_loader("chunk loader", 1h, [&storage] { storage.loader_->load(); }),
+      chunk_loader("chunk loader", storage.databases_.local ? 1h : journal_retry_pause,
+                   [&storage] { storage.loader_->load(); }),
       player_loader("player loader", 1h, [&storage] { storage.load_players(); }),
       chunk_writer("chunk writer", projection_pause,
                    [&storage] {
@@ -53,7 +54,7 @@ Storage::Storage(const Folder& folder, Databases& databases, const Generator& ge
       environment_(environment),
       run_(static_cast<std::uint32_t>(environment.random() % UINT32_MAX) + 1),
       stages_(folder.stages(), environment),
-      chunks_(databases.store, databases.catalog, stages_, generator, environment, run_),
+      chunks_(databases.shelf(), databases.catalog, stages_, generator, environment, run_),
       players_(*databases.shards, databases.players_position),
       accounts_(*databases.shards,
                 {[&environment] { return environment.time_ms(); }, [&environment] { return environment.random(); }}) {}
@@ -74,7 +75,7 @@ Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, Database
     environment.log(fmt::format("recovered {} records from the journal", behind));
   }
   storage->materials_ = std::move(*materials);
-  storage->loader_.emplace(databases.store, generator, storage->materials_, environment);
+  storage->loader_.emplace(databases.shelf(), generator, storage->materials_, environment);
   if (environment.threaded()) storage->workers_ = std::make_unique<Workers>(*storage);
   return storage;
 }
@@ -151,8 +152,20 @@ void Storage::pump() {
   trim(manual_trim_records);
   loader_->load();
   load_players();
-  while (databases_.store.maintain().value_or(false)) {
+  while (databases_.local && databases_.local->store().maintain().value_or(false)) {
   }
+}
+
+void Storage::pump_without_projecting() {
+  commit();
+  loader_->load();
+  load_players();
+}
+
+Result<void> Storage::flush() {
+  return commit().and_then([&] { return write_chunks(); }).and_then([&] { return write_players(); }).and_then([&] {
+    return trim(1);
+  });
 }
 
 Result<void> Storage::catch_up() {

@@ -39,8 +39,11 @@ class Storage {
   Result<void> write_players();
   /// On return, every earlier request has its answer.
   void load_players();
+  /// Projects and trims all that has been dispatched.
+  Result<void> flush();
   /// Takes every step once.
   void pump();
+  void pump_without_projecting();
   /// Ends the threads, and leaves nothing to replay.
   [[nodiscard]] Result<void> close();
 

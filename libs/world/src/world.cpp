@@ -1,12 +1,13 @@
 #include "worldhold/world/world.hpp"
 
+#include "parts.hpp"
 #include "relocation.hpp"
-#include "routes.hpp"
-#include "worldhold/players/tokens.hpp"
 #include "worldhold/sim/scene.hpp"
 
 namespace worldhold {
 namespace {
+
+constexpr int settling_seconds = 15;
 
 Result<std::optional<players::TokenRules>> read_token_rules(const world::Folder& folder, const JwtSettings& jwt) {
   if (jwt.key_file.empty()) return std::nullopt;
@@ -22,88 +23,83 @@ Result<std::optional<players::TokenRules>> read_token_rules(const world::Folder&
 
 }  // namespace
 
-struct World::Parts {
-  Parts(world::Folder world_folder, world::File held_lock, Settings world_settings, world::Databases opened,
-        OpenOptions options)
-      : folder(std::move(world_folder)),
-        lock(std::move(held_lock)),
-        settings(std::move(world_settings)),
-        environment(std::move(options)),
-        databases(std::move(opened)) {}
-
-  Result<void> start(std::optional<world::File> tape) {
-    environment.stir(databases.journal->epoch());
-    const auto keep = [&](auto recovered) {
-      storage = std::move(recovered);
-      return databases.catalog.entries();
-    };
-    recorded = tape.has_value();
-    scribe.emplace(environment, std::move(tape));
-    return world::Storage::recover(folder, databases, generator, environment)
-        .and_then(keep)
-        .map([&](const std::vector<Entry>& entries) {
-          const SimulationOptions options{.motion = settings.motion,
-                                          .limits = settings.limits,
-                                          .free_building = settings.free_building,
-                                          .starting_items = settings.starting_items,
-                                          .players_max = settings.players_max,
-                                          .spawn = spawn,
-                                          .spawn_is_set = settings.spawn.has_value(),
-                                          .run = storage->run(),
-                                          .generation = databases.journal->epoch(),
-                                          .last_record = databases.journal->committed(),
-                                          .entity_view_metres = settings.entity_view_metres,
-                                          .terrain_view_metres = settings.terrain_view_metres,
-                                          .http_origins = settings.http_origins,
-                                          .seed = environment.random(),
-                                          .recording = recorded};
-          host.emplace(*storage, *scribe, options, generator, entries);
+Result<void> World::Parts::start(std::optional<world::File> tape, std::unique_ptr<cluster::Bus> bus) {
+  environment.stir(databases.journal->epoch());
+  const auto keep = [&](auto recovered) {
+    storage = std::move(recovered);
+    if (bus)
+      membership = std::make_unique<world::Membership>(databases, *storage, generator, environment, std::move(bus));
+    return databases.shelf().entries();
+  };
+  const auto simulate = [&](const std::vector<Entry>& entries) {
+    const SimulationOptions options{.motion = settings.motion,
+                                    .limits = settings.limits,
+                                    .free_building = settings.free_building,
+                                    .starting_items = settings.starting_items,
+                                    .players_max = settings.players_max,
+                                    .spawn = spawn,
+                                    .spawn_is_set = settings.spawn.has_value(),
+                                    .run = storage->run(),
+                                    .generation = databases.journal->epoch(),
+                                    .last_record = databases.journal->committed(),
+                                    .entity_view_metres = settings.entity_view_metres,
+                                    .terrain_view_metres = settings.terrain_view_metres,
+                                    .http_origins = settings.http_origins,
+                                    .seed = environment.random(),
+                                    .recording = recorded,
+                                    .node = databases.member.id,
+                                    .region_bits = databases.registry ? databases.registry->region_bits() : 0,
+                                    .checkered = environment.options().cluster.checkered};
+    host.emplace(*storage, membership.get(), *scribe, options, generator, entries);
+    return membership ? membership->start() : Result<void>();
+  };
+  recorded = tape.has_value();
+  scribe.emplace(environment, std::move(tape));
+  return world::Storage::recover(folder, databases, generator, environment)
+      .and_then(keep)
+      .and_then(simulate)
+      .and_then([&] {
+        if (!membership || environment.options().opener != Opener::command) return Result<void>();
+        tick_alone();
+        return membership->wait(settling_seconds, [this] {
+          return host->turn([](Simulation& simulation) { return simulation.knows_everyone(); });
         });
-  }
+      });
+}
 
-  Result<Identity> sign_in(SpawnOffset first_spawn, const std::function<Result<Identity>()>& identify) const {
-    Result<Identity> identity = check_spawn_offset(first_spawn, settings.limits).and_then(identify);
-    if (identity) identity->first_spawn = first_spawn;
-    if (identity || identity.error().code == Errc::denied || identity.error().code == Errc::invalid_argument)
-      return identity;
-    // Where the database is, and what ails it, is not for strangers.
-    environment.log("cannot sign a player in: " + identity.error().message);
-    return fail(Errc::unavailable, "the server cannot reach its players' database just now");
-  }
-
-  world::Services services() {
-    return {folder, settings, generator, environment, databases, *storage, *host, storage->accounts(), keyed_orders};
-  }
-
-  const world::Folder folder;
-  const world::File lock;
-  const Settings settings;
-  const Generator generator = Generator::create(settings.terrain).value();
-  const VoxelPos spawn = settings.spawn.value_or(generator.spawn());
-  world::Environment environment;
-  world::Databases databases;
-  std::optional<players::TokenRules> token_rules;
-  std::mutex keyed_orders;
-  std::unique_ptr<world::Storage> storage;
-  std::optional<world::Scribe> scribe;
-  std::optional<world::Host> host;
-  bool recorded = false;
-  std::atomic<bool> has_game = false;
-};
+Result<Identity> World::Parts::sign_in(SpawnOffset first_spawn,
+                                       const std::function<Result<Identity>()>& identify) const {
+  Result<Identity> identity = check_spawn_offset(first_spawn, settings.limits).and_then(identify);
+  if (identity) identity->first_spawn = first_spawn;
+  if (identity || identity.error().code == Errc::denied || identity.error().code == Errc::invalid_argument)
+    return identity;
+  // Where the database is, and what ails it, is not for strangers.
+  environment.log("cannot sign a player in: " + identity.error().message);
+  return fail(Errc::unavailable, "the server cannot reach its players' database just now");
+}
 
 World::World(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 World::~World() = default;
 
 Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, OpenOptions options) {
   const world::Folder folder{path};
-  auto lock = world::lock_world(folder, options.opener);
-  if (!lock) return fail(lock.error());
+  std::optional<world::File> lock;
+  if (options.cluster.exchange == nullptr) {
+    auto locked = world::lock_world(folder, options.opener);
+    if (!locked) return fail(locked.error());
+    lock.emplace(std::move(*locked));
+  }
   auto settings = world::read_settings(folder);
   if (!settings) return fail(settings.error());
   const auto token_rules = read_token_rules(folder, settings->jwt);
   if (!token_rules) return fail(token_rules.error());
+  auto bus = world::connect_bus(folder, *settings, options);
+  if (!bus) return fail(bus.error());
   auto databases = world::follow_database_setting(folder, *settings, options).and_then([&] {
-    return world::Databases::open(folder, settings->terrain, settings->database, !options.manual_seed);
+    if (!*bus) return world::Databases::open(folder, settings->terrain, settings->database, !options.manual_seed);
+    return world::follow_cluster_setting(folder, *settings, options).and_then([&] {
+      return world::Databases::join(folder, *settings, world::profile_of(*settings, options));
+    });
   });
   if (!databases) return fail(databases.error());
   std::optional<world::File> tape;
@@ -112,24 +108,30 @@ Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, Op
     if (!started) return fail(started.error());
     tape.emplace(std::move(*started));
   }
-  auto parts = std::make_unique<Parts>(folder, std::move(*lock), std::move(*settings), std::move(*databases),
-                                       std::move(options));
+  auto parts =
+      std::make_unique<Parts>(folder, std::move(lock), std::move(*settings), std::move(*databases), std::move(options));
   parts->token_rules = *token_rules;
-  return parts->start(std::move(tape)).map([&] { return std::unique_ptr<World>(new World(std::move(parts))); });
+  return parts->start(std::move(tape), std::move(*bus)).map([&] {
+    return std::unique_ptr<World>(new World(std::move(parts)));
+  });
 }
+
+Result<Settings> World::settings_in(const std::filesystem::path& folder) { return world::read_settings({folder}); }
 
 const Settings& World::settings() const { return parts_->settings; }
 const Generator& World::generator() const { return parts_->generator; }
 VoxelPos World::spawn() const { return parts_->spawn; }
 const MaterialTable& World::materials_at_opening() const { return parts_->storage->materials_at_opening(); }
 
-void World::tick(Commands& commands, Frame& frame) {
+Duration World::tick(Commands& commands, Frame& frame) {
   parts_->environment.pass(1000 / parts_->settings.motion.ticks_per_second);
+  if (parts_->membership) return parts_->tick_with_others(commands, frame);
   parts_->host->turn([&](Simulation& simulation) { simulation.tick(commands, frame); });
+  return {};
 }
 
 void World::pump() {
-  if (parts_->environment.manual()) parts_->storage->pump();
+  if (parts_->environment.manual()) parts_->membership ? parts_->membership->pump() : parts_->storage->pump();
 }
 
 Result<Identity> World::sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn) {
@@ -147,24 +149,19 @@ Result<Identity> World::sign_in_token(std::string_view jwt, std::string_view nam
 }
 
 Result<std::optional<Buffer>> World::read_chunk(ChunkPos pos) const {
-  Buffer bytes;
-  if (!in_world(pos)) return std::nullopt;
-  return world::read_record(parts_->databases.store, pos, bytes).map([&](const std::optional<ChunkRecord>& record) {
-    return record ? std::optional(std::move(bytes)) : std::nullopt;
-  });
+  Result<std::optional<Buffer>> found;
+  if (!in_world(pos)) return found;
+  const auto keep = [&](ChunkPos, const Result<Bytes>& bytes) {
+    found = bytes.and_then(world::parse_stored).map([&](const std::optional<ChunkRecord>& record) {
+      return record ? std::optional(Buffer(bytes->begin(), bytes->end())) : std::nullopt;
+    });
+    return true;
+  };
+  return parts_->databases.shelf().read({&pos, 1}, keep).and_then([&] { return std::move(found); });
 }
 
 Result<std::vector<ListedChunk>> World::list_chunks(const ChunkBox& box) const {
-  constexpr ChunkVersion unreadable{0, 1};
-  const store::Store& store = parts_->databases.store;
-  std::vector<ListedChunk> chunks;
-  Buffer bytes;
-  const auto add = [&](ChunkPos pos) {
-    const auto record = world::read_record(store, pos, bytes);
-    chunks.push_back({pos, record && *record ? (*record)->version : unreadable});
-    return true;
-  };
-  return store.keys(box, add).map([&] { return std::move(chunks); });
+  return parts_->databases.shelf().list(box, true);
 }
 
 AdminResponse World::admin(const AdminRequest& request) { return world::route(parts_->services(), request); }
@@ -184,17 +181,18 @@ Result<void> World::run(const Script& script, Handle actor) {
   };
   const std::uint32_t ticket =
       parts_->host->turn([&](Simulation& simulation) { return simulation.order(noting, actor); });
-  std::optional<Refusal> verdict;
-  while (!(verdict = parts_->host->turn([&](Simulation& simulation) { return simulation.verdict(ticket); })))
-    parts_->storage->pump();
-  if (verdict != Refusal::none) return fail(Errc::denied, reason.empty() ? std::string(describe(*verdict)) : reason);
+  const Refusal verdict = world::await_verdict(parts_->services(), ticket, [&] { parts_->storage->pump(); });
+  if (verdict != Refusal::none) return fail(Errc::denied, reason.empty() ? std::string(describe(verdict)) : reason);
   return parts_->storage->commit();
 }
 
 Result<void> World::install(std::unique_ptr<Game> game) {
-  const std::array<std::uint64_t, 2> secret{parts_->environment.random(), parts_->environment.random()};
-  const std::string bytes(reinterpret_cast<const char*>(secret.data()), sizeof secret);
-  return parts_->host->turn([&](Simulation& simulation) { return simulation.install(std::move(game), bytes); })
+  if (const auto defined =
+          parts_->membership ? parts_->membership->define(game->definitions().materials) : std::vector<MaterialId>();
+      !defined)
+    return fail(defined.error());
+  const std::string secret = parts_->environment.secret();
+  return parts_->host->turn([&](Simulation& simulation) { return simulation.install(std::move(game), secret); })
       .map([&] { parts_->has_game = true; });
 }
 
@@ -205,8 +203,8 @@ GameCosts World::costs() const {
 WorldStatus World::status() const { return world::status_of(parts_->services()); }
 
 Result<void> World::close() {
-  parts_->host->turn([](Simulation& simulation) { simulation.save_avatars(); });
-  auto closed = parts_->storage->close();
+  if (!parts_->membership) parts_->host->turn([](Simulation& simulation) { simulation.save_avatars(); });
+  auto closed = parts_->membership ? parts_->leave_cluster() : parts_->storage->close();
   parts_.reset();
   return closed;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <future>
 
+#include <random>
 #include "c_text.hpp"
 #include "handle.hpp"
 #include "worldhold/dial/join.hpp"
@@ -60,10 +61,17 @@ class UdpTransport {
     if (!url_.starts_with("http://") && !url_.starts_with("https://")) {
       return fail(Errc::invalid_argument, "'" + url_ + "' is no server's URL, which starts with http:// or https://");
     }
-    return dial::fetch_token(http_, url_, login_, token_timeout);
+    // After a lost server, another of its cluster is the better guess. The one that was given gets its turn too.
+    if (!others_.empty()) {
+      const std::string other = others_[std::random_device()() % others_.size()];
+      std::erase(others_, other);
+      if (auto token = dial::fetch_token(http_, other, login_, token_timeout, &others_)) return token;
+    }
+    return dial::fetch_token(http_, url_, login_, token_timeout, &others_);
   }
 
   std::string url_;
+  std::vector<std::string> others_;
   dial::Login login_;
   net::HttpClient http_;
   dial::UdpScratch scratch_;

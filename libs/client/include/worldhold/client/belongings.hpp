@@ -16,8 +16,8 @@ class Belongings {
 
   /// Gives the action its key, and sends it. A confirmation has to name the goods that the player was shown.
   [[nodiscard]] Result<void> ask(std::uint32_t request, ItemAction action, Connection& connection);
-  /// Nothing if the outcome is of some other kind of request.
-  std::optional<ItemsAnswered> settle(const protocol::Outcome& outcome);
+  /// Nothing if the outcome is of some other kind of request, or is unknown and so has to be asked for again.
+  std::optional<ItemsAnswered> settle(const protocol::Outcome& outcome, Connection& connection);
 
   void apply(const InventoryView& view);
   void apply(const TradeView& view) { trade_ = view; }

@@ -22,7 +22,7 @@ struct EditAnswered {
   std::string reason;  // The game's own words, if it gave any.
 };
 
-/// The session ended before the answer. The world will show whether the edit was saved.
+/// The session or its server ended before the answer. The world will show whether the edit was saved.
 struct EditUnanswered {
   protocol::Edit edit;
 };
@@ -60,7 +60,7 @@ struct Queued {
 /// With Refusal::none it is done, and whatever it changed is on the server's disk.
 struct ActAnswered {
   std::uint32_t request = 0;
-  std::optional<Refusal> refusal;  // Absent if the session ended before the answer.
+  std::optional<Refusal> refusal;  // Absent if the session or its server ended before the answer.
   std::string reason;
 };
 /// One of the game's own events.

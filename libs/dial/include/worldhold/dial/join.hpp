@@ -21,9 +21,10 @@ struct Login {
 
 std::string random_secret();
 
-/// Blocks. `url` is what `serve` printed. Errc::unavailable and Errc::io are worth another try; the rest are refusals,
-/// in the server's words.
+/// Blocks. In a cluster, `others` gets the URLs of the other servers that take players. `url` is what `serve` printed.
+/// Errc::unavailable and Errc::io are worth another try; the rest are refusals, in the server's words.
 [[nodiscard]] Result<netcode::Token> fetch_token(net::HttpClient& http, std::string_view url, const Login& login,
-                                                 std::chrono::milliseconds timeout = std::chrono::seconds{30});
+                                                 std::chrono::milliseconds timeout = std::chrono::seconds{30},
+                                                 std::vector<std::string>* others = nullptr);
 
 }  // namespace worldhold::dial

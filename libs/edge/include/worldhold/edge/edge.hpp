@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "worldhold/edge/archive.hpp"
+#include "worldhold/model/cluster.hpp"
 #include "worldhold/model/commands.hpp"
 #include "worldhold/model/frame.hpp"
 
@@ -20,6 +21,7 @@ struct EdgeOptions {
   std::uint32_t bytes_per_second = 24'000;
   /// Each of a world's edges has its own.
   std::uint8_t number = 0;
+  NodeId node{};
 };
 
 /// Where the edge's payloads go. None of these may call back into the edge.

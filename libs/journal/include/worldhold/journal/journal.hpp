@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "worldhold/model/cluster.hpp"
 #include "worldhold/model/record.hpp"
 #include "worldhold/sql/database.hpp"
 
@@ -19,6 +20,21 @@ class Journal {
   [[nodiscard]] static Result<void> create(sql::Database& database, JournalPosition last = 0, std::uint32_t epoch = 0);
   /// Takes the journal over: whoever had it open can commit nothing more. Errc::not_found if the database has none.
   [[nodiscard]] static Result<std::unique_ptr<Journal>> open(std::shared_ptr<sql::Database> database);
+
+  // A cluster's servers have a journal each, numbered from 1.
+  /// Their records follow `last` within their ranges. Harmless to repeat.
+  [[nodiscard]] static Result<void> create_for_cluster(sql::Database& database, JournalPosition last);
+  /// Errc::conflict if it has been seized from this server, or a later one has had it.
+  [[nodiscard]] static Result<std::unique_ptr<Journal>> open(std::shared_ptr<sql::Database> database,
+                                                             std::uint32_t number, NodeId server);
+  /// For replay() and trim() alone: that server can commit nothing more. Errc::conflict if a later one has had it.
+  [[nodiscard]] static Result<std::unique_ptr<Journal>> seize(std::shared_ptr<sql::Database> database,
+                                                              std::uint32_t number, NodeId server);
+  struct Span {
+    JournalPosition trimmed = 0, committed = 0;
+  };
+  /// Of each, by number; the lone server's is first.
+  [[nodiscard]] static Result<std::vector<Span>> spans(sql::Database& database);
 
   /// Gives `listener` the runs that have not been trimmed, and from then on each one that is committed.
   [[nodiscard]] Result<void> replay(Listener listener);
@@ -45,12 +61,16 @@ class Journal {
   explicit Journal(std::shared_ptr<sql::Database> database) : database_(std::move(database)) {}
 
  private:
+  /// `statement` updates the head, and returns its epoch, last and trimmed.
+  [[nodiscard]] static Result<std::unique_ptr<Journal>> take(std::shared_ptr<sql::Database> database,
+                                                             std::uint32_t number, std::string_view statement,
+                                                             std::initializer_list<sql::Value> parameters);
   [[nodiscard]] Result<void> write(const RecordRun& run);
   [[nodiscard]] Result<void> read_all(const Listener& visit);
   [[nodiscard]] Result<void> fence();
 
   const std::shared_ptr<sql::Database> database_;
-  std::uint32_t epoch_ = 0;
+  std::uint32_t number_ = 0, epoch_ = 0;
   std::atomic<JournalPosition> committed_ = 0, trimmed_ = 0;
   std::atomic<std::size_t> waiting_bytes_ = 0;
   std::atomic<bool> fenced_ = false;

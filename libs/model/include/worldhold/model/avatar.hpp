@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <algorithm>
 #include "worldhold/base/ids.hpp"
 #include "worldhold/motion/body.hpp"
 
@@ -16,6 +17,8 @@ namespace worldhold {
 struct ObjectVersion {
   std::uint32_t generation = 0;  // Rises with each new owner.
   std::uint64_t count = 0;
+  /// An object may have come from a server that is newer than its owner.
+  ObjectVersion next(std::uint32_t owner) const { return {std::max(generation, owner), count + 1}; }
   auto operator<=>(const ObjectVersion&) const = default;
 };
 

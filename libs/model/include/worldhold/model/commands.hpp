@@ -64,6 +64,8 @@ struct Act {
   Look look;
   std::string name;
   std::vector<std::string> arguments;
+  /// In a cluster, the handles of the entities that the arguments could name: each server has entity ids of its own.
+  std::vector<std::pair<EntityId, std::int64_t>> mentions;
 };
 
 struct PathFound {

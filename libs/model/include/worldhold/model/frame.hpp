@@ -121,7 +121,7 @@ struct Private {
 /// What one tick gives out. Nobody changes it once it is published.
 struct Frame {
   Tick tick = 0;
-  /// Every avatar in the world, moved or not.
+  /// Every avatar that this server moves, and those of other servers of which there is news.
   std::vector<EntityState> avatars;
   /// Of the other entities, only those that are new or have moved.
   std::vector<EntityState> moved;
@@ -158,6 +158,8 @@ struct Frame {
 
   /// Makes this one frame with the effect of itself followed by `later`, for a reader that has fallen behind.
   void absorb(const Frame& later);
+  /// Adds only its edits and its messages.
+  void append_events(const Frame& later);
   /// Keeps the memory.
   void clear();
 };

@@ -35,6 +35,13 @@ struct Party {
 /// A transfer's number: a shard, its record's position, and its place in that record.
 enum class EntryId : std::uint64_t {};
 inline constexpr int entry_index_bits = 16;
+/// A cluster has up to 255 journals, each with a range of positions above those of a lone server's.
+constexpr JournalPosition first_position_of(std::uint32_t journal) {
+  return journal == 0 ? 0 : JournalPosition{256 + journal} << 33;
+}
+/// Their positions are longer, so their records hold fewer transfers.
+constexpr int index_bits_at(JournalPosition record) { return record < first_position_of(1) ? entry_index_bits : 12; }
+/// Of a lone server's entry.
 constexpr JournalPosition position_of(EntryId entry) {
   return id_in<std::uint64_t>(0, value_of(entry)) >> entry_index_bits;
 }

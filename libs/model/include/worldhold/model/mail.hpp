@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "worldhold/model/cluster.hpp"
 #include "worldhold/model/ledger.hpp"
 #include "worldhold/motion/collision.hpp"
 
@@ -12,7 +13,8 @@ namespace worldhold {
 struct ChunkRequest {
   ChunkPos pos;
   std::uint32_t ticket = 0;
-  bool with_voxels = false;  // Editing needs them; moving does not.
+  bool with_voxels = false;           // Editing needs them; moving does not.
+  std::optional<ChunkVersion> known;  // If this is what is stored, the answer holds nothing but that version.
 };
 
 struct LoadedChunk {
@@ -53,6 +55,7 @@ struct Inbox {
   std::vector<LoadedChunk> chunks;
   std::vector<LoadedAvatar> avatars;
   std::vector<LoadedHolder> holders;
+  ClusterInbox cluster;
 };
 
 /// Storage takes these in the order of the lists, so that a load never overtakes a save.
@@ -65,6 +68,7 @@ struct Outbox {
   std::vector<HolderId> holders;
   std::vector<std::string> log;
   Buffer tape;  // While recording.
+  ClusterOutbox cluster;
 };
 
 }  // namespace worldhold

@@ -13,7 +13,7 @@ namespace worldhold::players {
 /// It starts no thread. Any thread may call anything.
 class Projection {
  public:
-  /// `position` is the least that any shard has reached.
+  /// `position` is the least that any shard has reached or, for one of a cluster's journals, where that is trimmed.
   Projection(Shards& shards, JournalPosition position) : shards_(shards), position_(position) {}
 
   // These two never wait for the database.

@@ -38,7 +38,12 @@ class Shards {
   using Projection = std::function<Result<void>(sql::Connection&, const ShardSet& held, const Positions& reached)>;
   /// One transaction on each server, side by side, which also brings its shards' positions up to `position`.
   [[nodiscard]] Result<void> project(JournalPosition position, const Projection& work);
+  /// Likewise for one of a cluster's journals. Those write at the same time, and the shards keep no positions for them.
+  [[nodiscard]] Result<void> project(const std::function<Result<void>(sql::Connection&, const ShardSet& held)>& work);
   [[nodiscard]] Result<Positions> positions();
+  [[nodiscard]] static Result<std::string> world_of(sql::Database& home);
+  /// See sql::Database::disconnect.
+  [[nodiscard]] Result<void> disconnect(const std::string& owner);
 
   struct Snapshot {
     std::unique_ptr<sql::Connection> connection;
@@ -57,7 +62,9 @@ class Shards {
   /// Reads go on meanwhile, and writes wait. Whatever step fails or is killed, the shard is whole on one server.
   [[nodiscard]] Result<void> move(Shard shard, const std::string& server);
   /// Gives every server an equal share in the fewest moves, and returns their number.
-  [[nodiscard]] Result<std::size_t> rebalance();
+  [[nodiscard]] Result<std::size_t> rebalance(const std::function<Result<void>()>& may_move = [] {
+    return Result<void>();
+  });
   /// Replaces the shards of another, freshly created home with copies of these.
   [[nodiscard]] Result<void> copy_to(sql::Database& home);
 
@@ -81,6 +88,10 @@ class Shards {
   };
 
   [[nodiscard]] Result<std::shared_lock<std::shared_mutex>> begin_writing();
+  [[nodiscard]] Result<void> write_each(
+      const std::function<Result<void>(sql::Connection&, const ShardSet& held)>& work);
+  /// In a cluster, keeps snapshots of several servers from seeing half of a projection.
+  [[nodiscard]] Result<void> pass_gate(std::string_view lock, const std::function<Result<void>()>& work);
   // The caller of these has closed `writing_`.
   [[nodiscard]] Result<void> settle();
   [[nodiscard]] Result<void> load_map();

@@ -22,6 +22,9 @@ struct ServerOptions {
   bool runs_lua = true;
 };
 
+/// Where clients reach a server that listens at `address`, for ClusterOptions.
+[[nodiscard]] Result<std::string> public_url(const Settings& settings, const Address& address);
+
 /// Serves one open world on one port, on threads of its own, from start() until it is destroyed. Its clients are then
 /// told, and the world is left for its owner to close.
 class Server {

@@ -82,6 +82,7 @@ struct Acted {
   bool typed = false;
   Tick seen = 0;
   Look look;
+  std::vector<std::pair<EntityId, std::int64_t>> mentions;  // For Scene::seen_as.
 };
 /// The line goes to everyone, unless the handler refuses.
 struct Chatted {

@@ -72,6 +72,8 @@ class Scene {
   /// For a fault in the rules, which is logged. Called again, it rewords the fault.
   void fail(std::string what);
   bool failed() const;
+  /// Whether it has done more than read.
+  bool has_changes() const;
   /// The player on whose account this runs, or 0. Its claims count, and what it starts is charged to it.
   Handle actor() const;
   /// Counts work, in Lua instructions, against the actor's share of the tick.

@@ -27,10 +27,19 @@ struct SimulationOptions {
   std::vector<std::string> http_origins;  // Whom a game may call.
   std::uint64_t seed = 0;                 // Clients must not be able to guess it.
   bool recording = false;                 // Every call then goes into Outbox::tape, for a Replay.
+
+  NodeId node{};  // Unless 0, it shares the world with other servers, and cannot be recorded.
+  int region_bits = 8;
+  bool checkered = false;  // For tests: regions go to the servers in turn, whatever the leases say.
 };
 
 struct PathCounts {
   std::uint64_t searched = 0, taken_on_trust = 0, liars = 0;
+};
+
+/// Of the entities that have come from other servers.
+struct HandOverCounts {
+  std::uint64_t all = 0, late = 0;  // Late: it was more than two ticks on its way.
 };
 
 struct SimulationStats {
@@ -38,6 +47,8 @@ struct SimulationStats {
   Refusal refusing = Refusal::none;
   std::uint64_t queued = 0, entities = 0;
   PathCounts paths;
+  HandOverCounts hand_overs;
+  std::uint64_t locks = 0;
 };
 
 struct GameCosts {
@@ -62,6 +73,9 @@ struct OperatorOrder {
   std::uint64_t fingerprint = 0;
 };
 
+/// The entry in which a world keeps the secret of Simulation::install.
+Entry secret_entry(std::string secret);
+
 /// Owns the truth of one world. It touches no disk, socket or clock, and the same calls give the same results.
 /// One thread at a time. After each call, its owner empties outbox().
 class Simulation {
@@ -76,6 +90,23 @@ class Simulation {
   void receive(Inbox& inbox);
   /// Takes and clears `commands`, and overwrites `frame` with all that has happened since the last tick.
   void tick(Commands& commands, Frame& frame);
+  // In a cluster a tick is these three instead, with time for letters to pass in between.
+  /// Sends off the commands for avatars that are elsewhere.
+  void forward(Commands& commands);
+  /// Takes and clears the rest, and moves this server's share of the world.
+  void step(Commands& commands);
+  /// The frame holds the others' news as well.
+  void finish(Frame& frame);
+
+  /// In a cluster: gathers the locks, and keeps them from every transaction, here or elsewhere. Returns a ticket.
+  std::uint32_t reserve(std::vector<LockId> locks);
+  /// Whether each of the other servers has told it what it runs.
+  bool knows_everyone() const;
+  /// Whether it runs entities that another server could take.
+  bool has_more_to_hand_over() const;
+  std::size_t locks_missing(std::uint32_t ticket) const;
+  /// Lets go of them. The database may hold other chunks than before within `replaced`.
+  void end_reservation(std::uint32_t ticket, std::optional<ChunkBox> replaced);
 
   /// Defines the names that are new, and records that a stage's patches now lie over `box`. Edits there wait until the
   /// chunk store has them. After an error nothing has changed.
@@ -91,10 +122,16 @@ class Simulation {
   /// Runs the requests that wait, without a tick. nullopt: the order still needs something from storage.
   /// With Refusal::none its record is in the outbox, and is saved with the next commit.
   std::optional<Refusal> verdict(std::uint32_t ticket);
-  /// These two do nothing for an avatar that is not online or on its way.
+  /// These three do nothing for an avatar that is not online or on its way.
   void dismiss(AvatarId avatar, const std::string& reason);
   void set_role(AvatarId avatar, Role role);
-  bool online(AvatarId avatar) const;
+  void tell(AvatarId avatar, const std::string& text);
+  struct Whereabouts {
+    Position feet;
+    NodeId server{};
+  };
+  /// Nothing unless it is online.
+  std::optional<Whereabouts> find(AvatarId avatar) const;
 
   /// Puts every avatar and persistent entity that has changed into the outbox.
   void save_avatars();

@@ -19,6 +19,7 @@
 //   {key}              a column type: text that sorts by its bytes
 //   {often_updated}    after CREATE TABLE (...): leaves room for new versions of rows
 //   {share} {exclude} {lock}  after a SELECT, row locks: each waits for {lock}, and {exclude} for its like too
+//   {lock_free}        like {lock}, but it leaves out the rows that it would wait for
 //
 // and in a bulk statement, which takes a whole Rows:
 //

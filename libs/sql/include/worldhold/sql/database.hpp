@@ -18,12 +18,19 @@ class Database {
   [[nodiscard]] static Result<void> create_sqlite(const std::filesystem::path& file);
   /// Connects at first use, and never makes the file.
   static std::shared_ptr<Database> sqlite(const std::filesystem::path& file);
-  /// Connects at first use. The URL is libpq's.
-  [[nodiscard]] static Result<std::shared_ptr<Database>> postgres(const std::string& url);
+  /// Connects at first use. The URL is libpq's. Unless empty, `owner` marks the connections for the two calls below.
+  [[nodiscard]] static Result<std::shared_ptr<Database>> postgres(const std::string& url,
+                                                                  const std::string& owner = {});
 
   Engine engine() const { return engine_; }
   /// For messages: it holds no password.
   const std::string& name() const { return name_; }
+
+  const std::string& owner() const { return owner_; }
+  /// Whether some process has connections with that mark. SQLite cannot tell, and says yes.
+  [[nodiscard]] Result<bool> has_connections_of(const std::string& owner);
+  /// Ends them, which frees the rows that a frozen process has locked.
+  [[nodiscard]] Result<void> disconnect(const std::string& owner);
 
   /// Outside a transaction: each statement stands alone.
   [[nodiscard]] Result<void> use(const Work& work);
@@ -41,13 +48,13 @@ class Database {
   [[nodiscard]] Result<void> check();
 
   using Connect = std::function<Result<std::unique_ptr<Connection>>()>;
-  Database(Engine engine, std::string name, Connect connect);
+  Database(Engine engine, std::string name, Connect connect, std::string owner = {});
 
  private:
   [[nodiscard]] Result<std::unique_ptr<Connection>> take_connection();
 
   const Engine engine_;
-  const std::string name_;
+  const std::string name_, owner_;
   const Connect connect_;
   std::mutex pool_mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;

@@ -36,6 +36,7 @@ enum class Refusal : std::uint8_t {
   rules_failed,
   claimed,
   out_of_sight,
+  unknown_outcome,  // Unlike the others, it may have taken effect.
 };
 
 /// A sentence for the player.

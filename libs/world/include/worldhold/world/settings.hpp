@@ -19,6 +19,9 @@ enum class Guests : std::uint8_t {
   anywhere,
 };
 
+/// What a server of a cluster does.
+enum class ServerRole : std::uint8_t { all, edge, sim };
+
 /// How a studio's own accounts sign in.
 struct JwtSettings {
   std::string key_file;  // From the world's folder. Empty: they do not.
@@ -54,6 +57,10 @@ struct Settings {
   std::string assets_url, assets_key;  // Empty: the world's own assets/ folder, if it has one.
 
   std::string database;  // A PostgreSQL URL; empty for SQLite.
+
+  std::string nats, nats_ca_file;  // With `nats`, the world lives in a cluster.
+  ServerRole role = ServerRole::all;
+  std::uint32_t region_metres = 256;
 };
 
 /// For a world with a game: nobody flies, building costs items, and the game gives out the first ones.
@@ -64,7 +71,7 @@ Settings settings_for_game(const TerrainSettings& terrain);
 /// A commented file that parses back to `settings`.
 std::string format_settings(const Settings& settings);
 
-/// The text of a settings file with `database` set, and all else as it was.
-std::string with_database(std::string_view toml, const std::string& url);
+/// The text of a settings file with one setting changed to this text, and all else as it was.
+std::string with_setting(std::string_view toml, std::string_view name, const std::string& text);
 
 }  // namespace worldhold

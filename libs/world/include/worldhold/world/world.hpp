@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "worldhold/base/time.hpp"
+#include "worldhold/cluster/bus.hpp"
 #include "worldhold/model/commands.hpp"
 #include "worldhold/model/frame.hpp"
 #include "worldhold/sim/simulation.hpp"
@@ -20,6 +22,17 @@ enum class Opener : std::uint8_t {
   command,  // Errc::conflict at once if anyone has.
 };
 
+/// For a world whose settings name NATS.
+struct ClusterOptions {
+  std::string url;  // Where clients reach this server.
+  std::optional<ServerRole> role;
+
+  // For simulations, whose servers share one folder and one thread, and may do without PostgreSQL.
+  cluster::LocalExchange* exchange = nullptr;  // In place of NATS.
+  std::function<void()> let_others_run;        // Ticks and pumps every server, while a call waits for them.
+  bool checkered = false;                      // See SimulationOptions.
+};
+
 struct OpenOptions {
   Opener opener = Opener::server;
   /// For simulations: with a seed the world starts no thread and reads no clock, and its storage works only in pump().
@@ -29,6 +42,7 @@ struct OpenOptions {
   std::function<void(std::string_view)> log;
   /// Unless empty, a new file that takes all of the simulation's inputs, for replay_recording().
   std::filesystem::path record;
+  ClusterOptions cluster;
 };
 
 struct ListedChunk {
@@ -47,6 +61,8 @@ struct WorldStatus {
   JournalPosition players_stored = 0;
   std::uint64_t queued = 0, entities = 0;
   PathCounts paths;
+  HandOverCounts hand_overs;
+  std::uint64_t locks = 0;
 };
 
 /// One open world folder: its simulation, and the storage behind it. It knows nothing of sockets.
@@ -55,6 +71,7 @@ class World {
  public:
   /// Whether the folder holds a world's settings.
   static bool exists(const std::filesystem::path& folder);
+  [[nodiscard]] static Result<Settings> settings_in(const std::filesystem::path& folder);
   /// Makes a world in a folder that is missing or empty. Errc::conflict if a world is there already.
   [[nodiscard]] static Result<void> create(const std::filesystem::path& folder, const Settings& settings);
   /// Locks the folder, and brings the projections up to the journal's end.
@@ -65,6 +82,12 @@ class World {
   /// Copies the journal and the players into an empty database, and sets `database`. Errc::conflict if the world is
   /// open.
   [[nodiscard]] static Result<void> move_to_postgres(const std::filesystem::path& folder, const std::string& url);
+
+  /// Sets `database`, unless that is empty, and `nats`, and moves all of the world there. Errc::conflict if it is open.
+  [[nodiscard]] static Result<void> enter_cluster(const std::filesystem::path& folder, const std::string& database,
+                                                  const std::string& nats);
+  /// Brings all of it back into the folder, and closes the cluster for good. It fails while any server runs.
+  [[nodiscard]] static Result<void> leave_cluster(const std::filesystem::path& folder, OpenOptions options);
 
   World(const World&) = delete;
   World& operator=(const World&) = delete;
@@ -78,7 +101,10 @@ class World {
   const MaterialTable& materials_at_opening() const;
 
   /// Takes and clears `commands`, and overwrites `frame`. For one thread; it never waits for a disk.
-  void tick(Commands& commands, Frame& frame);
+  /// In a cluster it gives the other servers up to half a tick, and returns how long it has waited.
+  Duration tick(Commands& commands, Frame& frame);
+  /// The nearest time at which a tick should start, so that a cluster's servers keep in step.
+  Instant align(Instant due) const;
   /// With a manual seed, does all the storage work that is waiting. Otherwise it does nothing.
   void pump();
 
@@ -102,13 +128,24 @@ class World {
   /// An error has the handler's own words.
   [[nodiscard]] Result<void> run(const Script& script, Handle actor = {});
 
-  // Any thread may call these, and none waits for a disk.
+  // Any thread may call these. None waits for a disk, but for install() in a cluster.
   /// Replaces the game, if there is one. After an error the old one goes on.
   [[nodiscard]] Result<void> install(std::unique_ptr<Game> game);
   GameCosts costs() const;
   WorldStatus status() const;
+  /// 0 outside a cluster.
+  NodeId node() const;
+  /// False for a server that only simulates, or is being drained.
+  bool takes_clients() const;
+  /// The URLs of the cluster's other servers that do.
+  std::vector<std::string> other_doors() const;
+  /// Whether a server of the cluster has had this URL while this one has run.
+  bool was_door(std::string_view url) const;
+  /// The cluster has given this server up. Destroy the world, and open it again.
+  bool lost() const;
 
-  /// Saves every avatar, projects and trims the journal, and unlocks the folder. No other call may overlap or follow.
+  /// Saves every avatar, projects and trims the journal, and unlocks the folder. In a cluster it first hands all that
+  /// it runs to the others. No other call may overlap or follow.
   [[nodiscard]] Result<void> close();
 
  private:
