@@ -74,7 +74,7 @@ void RehearsalStage::spread() {
 
 Result<void> RehearsalStage::run(const Script& script) {
   bool changes = false;
-  const auto ran = servers_.front().world->run([&](Scene& scene) {
+  auto ran = servers_.front().world->run([&](Scene& scene) {
     script(scene);
     changes = scene.has_changes();
   });

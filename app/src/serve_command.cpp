@@ -48,7 +48,7 @@ Result<void> serve_once(Serving& serving, const StopSignals& signals) {
   if (!opened) return fail(opened.error());
   World& world = **opened;
   if (!serving.port) serving.port = listen_on(serving.listen.value_or(world.settings().listen));
-  const Result<void> served = std::move(*serving.port).and_then([&](net::Port bound) {
+  Result<void> served = std::move(*serving.port).and_then([&](net::Port bound) {
     serving.listen = net::to_string(bound.address);
     const auto routes = web::page_routes(world.settings().assets_url, [&world] { return world.other_doors(); });
     return server::Server::start(world, std::move(bound), {serving.folder, serving.options.log, routes})
@@ -88,7 +88,7 @@ Result<void> serve(Serving serving) {
   }
   const StopSignals signals;
   for (std::string problem;;) {
-    const Result<void> served = serve_once(serving, signals);
+    Result<void> served = serve_once(serving, signals);
     serving.port.reset();
     if (serving.stopped || !serving.announced) return served;
     if (served) problem.clear();

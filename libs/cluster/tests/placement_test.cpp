@@ -11,8 +11,8 @@ namespace {
 constexpr NodeId four[] = {NodeId{1}, NodeId{2}, NodeId{3}, NodeId{4}};
 
 std::vector<RegionLoad> grid(Random& random) {
-  std::vector<RegionLoad> regions;
-  for (std::int32_t i = 0; i < 256; ++i) regions.push_back({{i / 16 - 8, i % 16 - 8}, random.below(40)});
+  std::vector<RegionLoad> regions(256);
+  for (std::int32_t i = 0; i < 256; ++i) regions[i] = {{i / 16 - 8, i % 16 - 8}, random.below(40)};
   return regions;
 }
 
