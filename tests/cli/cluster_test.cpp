@@ -115,6 +115,22 @@ TEST_F(Cluster, AClientOutlastsAKilledEdgeAndADrainedOne) {
               HasSubstr("no other server"));
 }
 
+TEST_F(Cluster, TheContainersEntryPreparesAWorldAndServesItWithTheLibrariesThatTheImageHas) {
+  const std::string deploy = testing::project_root() / "deploy";
+  const std::string entry = "GAME=survival LISTEN=127.0.0.1:0 NATS_URL=nats://" + start_nats() + " DATABASE_URL='" +
+                            testing::PostgresSchema().url + "' " + deploy + "/entry ";
+  ok(entry + "prepare && " + entry + "prepare");
+  start(entry + "serve one 127.0.0.1:7771", "one.log", "grep -q listening one.log");
+  EXPECT_THAT(ok("worldhold cluster status one; worldhold costs one"),
+              ::testing::AllOf(HasSubstr("127.0.0.1:7771\tall\tup"), HasSubstr("start")));
+  // Those left out are in every Debian, or belong to a sanitizer.
+  EXPECT_EQ(ok("readelf -d $(which worldhold) | sed -n 's|.*NEEDED.*\\[\\(.*\\)]|*-linux-gnu/\\1|p' | xargs dpkg -S | "
+               "cut -d: -f1 | "
+               "grep -Ev '^lib(c6|gcc|stdc|[a-z]*san)' | while read -r name; do grep -qwF $name " +
+               deploy + "/Dockerfile || echo $name; done"),
+            "");
+}
+
 TEST_F(Cluster, TheSurvivalGamesTestsPassAcrossBorders) { ok("worldhold test survival --borders"); }
 
 }  // namespace

@@ -13,8 +13,8 @@ void Crowd::apply(const Frame& frame) {
     names_[value_of(joined.entity)] = joined.name;
   }
   for (const Described& described : frame.described) describe(described);
-  for (const EntityState& avatar : frame.avatars) move(avatar, true);
-  for (const EntityState& other : frame.moved) move(other, false);
+  move_all(frame.avatars, true);
+  move_all(frame.moved, false);
   retire_resting();
   near.settle();
   passengers.settle();
@@ -68,6 +68,19 @@ void Crowd::describe(const Described& described) {
                 tick_);
   if (!holds(entity)) return;
   place(entity, protocol::pose_of(state(entity).body.feet, state(entity).look), described.is_avatar);
+}
+
+// Players who are spread out each have pages and a column of their own, and none is still in the cache after a tick.
+void Crowd::move_all(std::span<const EntityState> states, bool are_avatars) {
+  constexpr std::size_t ahead = 6;
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    if (i + 2 * ahead < states.size()) {
+      near.prefetch_column(states[i + 2 * ahead].entity);
+      near.prefetch_member(states[i + ahead].entity);
+      grid.prefetch(states[i + ahead].entity);
+    }
+    move(states[i], are_avatars);
+  }
 }
 
 void Crowd::move(const EntityState& state, bool is_avatar) {

@@ -55,6 +55,7 @@ class Crowd {
   void make_room_for(EntityId entity);
   void remove(EntityId entity);
   void describe(const Described& described);
+  void move_all(std::span<const EntityState> states, bool are_avatars);
   void move(const EntityState& state, bool is_avatar);
   void place(EntityId entity, const protocol::Pose& pose, bool is_avatar);
   void retire_resting();

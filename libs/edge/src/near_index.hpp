@@ -14,6 +14,14 @@ namespace worldhold::edge {
 /// A crowded one is sorted into 4 m bins each tick, row by row, so that a search reads a few short runs of memory.
 class NearIndex {
  public:
+  /// For a place() that follows soon. The column is needed to find the member, so it is fetched a step earlier.
+  void prefetch_column(EntityId entity) const {
+    if (holds(entity)) __builtin_prefetch(places_[value_of(entity)].column, 1);
+  }
+  void prefetch_member(EntityId entity) const {
+    if (holds(entity))
+      __builtin_prefetch(&places_[value_of(entity)].column->members[places_[value_of(entity)].index], 1);
+  }
   void place(EntityId entity, protocol::FinePos pos);
   /// Harmless for one that is not here.
   void remove(EntityId entity);

@@ -46,6 +46,15 @@ class PageGrid {
 
   /// Call place() after it.
   void describe(EntityId entity, const Needs& needs, Tick tick);
+  /// For a place() that follows soon.
+  void prefetch(EntityId entity) const {
+    if (value_of(entity) >= members_.size()) return;
+    for (const Seat& seat : members_[value_of(entity)].seats) {
+      if (seat.page == no_page) continue;
+      __builtin_prefetch(&pages_[seat.page].reach);
+      __builtin_prefetch(&pages_[seat.page].state.poses[seat.slot], 1);
+    }
+  }
   void place(EntityId entity, const protocol::Pose& pose, Tick tick);
   void remove(EntityId entity, Tick tick);
   bool holds(EntityId entity) const { return members_[value_of(entity)].seats[0].page != no_page; }

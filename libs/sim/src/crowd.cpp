@@ -47,7 +47,10 @@ void Crowd::swap_places(std::size_t one, std::size_t other) {
 }
 
 void Crowd::list_copy(std::size_t index) {
-  if (!std::exchange(steering_[index].listed, true)) changed_copies_.push_back(states_[index].entity);
+  const EntityId entity = states_[index].entity;
+  listed_.resize(index_of_entity_.size());
+  if (!listed_[value_of(entity)]) changed_copies_.push_back(entity);
+  listed_[value_of(entity)] = true;
 }
 
 void Crowd::move_copy(EntityId entity, const EntityState& state) {
@@ -71,7 +74,7 @@ void Crowd::resume(EntityId entity, const Stride& stride) {
   steering = {.session = steering.session,
               .credit = stride.credit,
               .last = stride.last,
-              .listed = steering.listed,
+
               .newest = state_of(entity).input_sequence};
   for (const QueuedInput& queued : stride.inputs) steer({steering.session, entity, queued.sequence, queued.input});
 }
@@ -90,9 +93,8 @@ void Crowd::list(std::vector<EntityState>& states) {
   states.assign(states_.begin(), states_.begin() + static_cast<std::ptrdiff_t>(hosted_));
   for (const EntityId entity : changed_copies_) {
     const std::uint32_t index = index_of_entity_[value_of(entity)];
-    if (index >= states_.size() || states_[index].entity != entity) continue;
-    steering_[index].listed = false;
-    if (index >= hosted_) states.push_back(states_[index]);
+    listed_[value_of(entity)] = false;
+    if (index >= hosted_ && index < states_.size() && states_[index].entity == entity) states.push_back(states_[index]);
   }
   changed_copies_.clear();
 }

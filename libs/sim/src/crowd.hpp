@@ -96,7 +96,7 @@ class Crowd {
     std::uint8_t credit = 0;  // Steps that the avatar is owed. Each tick adds one, and each step takes one.
     std::uint8_t silent_ticks = 0;
     Input last;
-    bool at_rest = false, listed = false;
+    bool at_rest = false;
     std::uint32_t newest = 0;
     std::array<QueuedInput, queue_size> queue{};
   };
@@ -119,6 +119,7 @@ class Crowd {
   std::vector<Player> players_;
   std::size_t hosted_ = 0;
   std::vector<EntityId> changed_copies_;
+  std::vector<bool> listed_;  // By entity: it is among those.
   std::vector<std::uint32_t> index_of_entity_;
   HashMap<SessionId, EntityId> sessions_;
   HashMap<AvatarId, EntityId> avatars_;
