@@ -6,6 +6,7 @@ function(worldhold_module name)
   add_library(worldhold_${name} STATIC ${sources})
   add_library(worldhold::${name} ALIAS worldhold_${name})
   target_include_directories(worldhold_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_compile_features(worldhold_${name} PUBLIC cxx_std_20)
   target_link_libraries(worldhold_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)

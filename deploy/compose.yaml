@@ -11,7 +11,7 @@ x-server: &server
   stop_grace_period: 30s
   volumes: [world:/world]
   # Guests' secrets travel in the clear, which is safe only while the ports below stay on loopback.
-  environment: { GUESTS: anywhere }
+  environment: { GUESTS: anywhere, TLS: "off" }
   depends_on:
     prepare: { condition: service_completed_successfully }
 

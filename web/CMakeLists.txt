@@ -16,15 +16,16 @@ set(wasm ${PROJECT_BINARY_DIR}/sdk/worldhold.wasm)
 set(esbuild ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.bin/esbuild
   --bundle --format=esm --target=es2022 --log-level=warning --alias:worldhold.wasm=${wasm} --loader:.wasm=binary)
 file(GLOB_RECURSE sdk_sources CONFIGURE_DEPENDS sdk/*.ts)
-file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS client/*)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS client/* console/*)
 
 set(page ${CMAKE_CURRENT_BINARY_DIR}/page)
-set(page_names index.html icon.svg style.css main.js mesh-worker.js)
+set(page_names index.html icon.svg style.css main.js mesh-worker.js console.html console.css console.js)
 list(TRANSFORM page_names PREPEND ${page}/ OUTPUT_VARIABLE page_files)
 list(TRANSFORM page_files APPEND .gz OUTPUT_VARIABLE compressed_files)
 add_custom_command(OUTPUT ${page_files} ${compressed_files}
   COMMAND ${esbuild} --minify --outdir=${page} --entry-names=[name] --loader:.html=copy --loader:.svg=copy
     client/index.html client/icon.svg client/style.css client/main.ts sdk/mesh-worker.ts
+    console/console.html console/console.css console/console.ts
   COMMAND gzip --best --keep --force --no-name ${page_files}
   DEPENDS ${sdk_sources} ${page_sources} ${wasm} sdk_wasm web_packages package-lock.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMENT "Bundling the browser client" VERBATIM)

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdio>
 #include <memory>
+#include <span>
 
 namespace worldhold::app {
 namespace {
@@ -98,6 +99,19 @@ class CliCommand final : public Command {
   std::function<Result<void>()> run_;
 };
 
+/// For the shell's completion: the subcommands and options that may follow these words, one a line.
+void print_completions(const CLI::App& root, std::span<char*> words) {
+  const CLI::App* app = &root;
+  const auto children = [&] { return app->get_subcommands([](const CLI::App*) { return true; }); };
+  for (const std::string_view word : words) {
+    for (const CLI::App* child : children()) app = child->get_name() == word ? child : app;
+  }
+  for (const CLI::App* child : children()) std::puts(child->get_name().c_str());
+  for (const CLI::Option* option : app->get_options()) {
+    for (const std::string& name : option->get_lnames()) std::printf("--%s\n", name.c_str());
+  }
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv, const std::function<void(Command& root)>& declare) {
@@ -105,6 +119,10 @@ int run_command_line(int argc, char** argv, const std::function<void(Command& ro
   app.set_version_flag("--version", "worldhold " WORLDHOLD_VERSION);
   CliCommand root(app);
   declare(root);
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    print_completions(app, std::span(argv + 2, argv + argc));
+    return 0;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

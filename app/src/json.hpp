@@ -48,7 +48,7 @@ inline Json describe_census(const Census& census, std::span<const Material> mate
           {"extent", Json::array({extent.x, extent.y, extent.z})},
           {"kinds", kinds.size()},
           {"top", top},
-          {"box", box ? Json(to_string(box->min) + ":" + to_string(box->max)) : Json()}};
+          {"box", box ? Json(to_string(*box)) : Json()}};
 }
 
 /// For people: a name and its value on each line, leaving out what is empty.

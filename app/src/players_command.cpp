@@ -7,28 +7,6 @@
 namespace worldhold::app {
 namespace {
 
-/// Takes "90s", "2h", "1d12h", "3 days" and the like.
-Result<std::uint64_t> parse_seconds(std::string text) {
-  constexpr std::pair<std::string_view, std::uint32_t> units[] = {
-      {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86'400}, {"weeks", 604'800}, {"years", 31'536'000}};
-  const auto wrong = fail(Errc::invalid_argument, fmt::format("'{}' is not a duration such as 30m, 2h or 7d", text));
-  std::erase(text, ' ');
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  std::uint64_t seconds = 0;
-  for (std::string_view rest = text; !rest.empty();) {
-    std::uint32_t count = 0;
-    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), count);
-    rest.remove_prefix(end - rest.data());
-    const std::string_view word = rest.substr(0, rest.find_first_of("0123456789"));
-    const auto* unit = std::find_if(std::begin(units), std::end(units),
-                                    [&](const auto& each) { return each.first.starts_with(word); });
-    if (error != std::errc() || word.empty() || unit == std::end(units)) return wrong;
-    seconds += std::uint64_t{count} * unit->second;
-    rest.remove_prefix(word.size());
-  }
-  return seconds > 0 ? Result<std::uint64_t>(seconds) : wrong;
-}
-
 Result<void> list_players(AdminLink& link, bool as_json) {
   const char* separator = "";
   if (as_json) fmt::print("[");
@@ -81,11 +59,7 @@ void add_ban(Command& players) {
   const auto& reason = about.command.option("--reason", "TEXT", "What the player is told");
   about.command.action([&, about]() -> Result<void> {
     AdminRequest request{"POST", "/admin/player/ban", {{"name", about.name}, {"reason", reason.value_or("")}}};
-    if (duration) {
-      const auto seconds = parse_seconds(*duration);
-      if (!seconds) return fail(seconds.error());
-      request.query["seconds"] = std::to_string(*seconds);
-    }
+    if (duration) request.query["for"] = *duration;
     return tell_world(about.folder, request);
   });
 }

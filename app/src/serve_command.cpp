@@ -2,6 +2,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include "commands.hpp"
+#include "json.hpp"
 #include "stop_signals.hpp"
 #include "world_link.hpp"
 #include "worldhold/net/address.hpp"
@@ -18,6 +19,7 @@ struct Serving {
   std::filesystem::path folder;
   std::optional<std::string> listen;
   OpenOptions options;
+  bool is_public = false, json_log = false;
   /// The port is kept once it is known, so that a server which starts afresh is found where it was.
   std::optional<Result<net::Port>> port;
   bool announced = false, stopped = false;
@@ -25,6 +27,24 @@ struct Serving {
 
 Result<net::Port> listen_on(const std::string& host_and_port) {
   return net::resolve(host_and_port).and_then(net::bind_port);
+}
+
+std::string where_to_listen(const Serving& serving, const Settings& settings) {
+  if (serving.listen || !serving.is_public) return serving.listen.value_or(settings.listen);
+  return "0.0.0.0" + settings.listen.substr(std::min(settings.listen.rfind(':'), settings.listen.size()));
+}
+
+/// Each entry is one line, whatever players have put into it.
+std::function<void(std::string_view)> open_log(bool as_json) {
+  const auto logger = spdlog::stderr_logger_mt("worldhold");
+  logger->set_pattern(as_json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","message":%v})" : "%Y-%m-%d %H:%M:%S %v",
+                      as_json ? spdlog::pattern_time_type::utc : spdlog::pattern_time_type::local);
+  return [logger, as_json](std::string_view text) {
+    std::string line = as_json ? Json(text).dump(-1, ' ', false, Json::error_handler_t::replace) : std::string(text);
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+    logger->log(spdlog::level::info, line);
+  };
 }
 
 Result<ServerRole> parse_role(const std::string& name) {
@@ -37,7 +57,7 @@ Result<ServerRole> parse_role(const std::string& name) {
 Result<void> find_own_url(Serving& serving) {
   const auto settings = World::settings_in(serving.folder);
   if (!settings || settings->nats.empty()) return {};
-  serving.port = listen_on(serving.listen.value_or(settings->listen));
+  serving.port = listen_on(where_to_listen(serving, *settings));
   return serving.port->and_then([&](const net::Port& port) { return server::public_url(*settings, port.address); })
       .map([&](std::string url) { serving.options.cluster.url = std::move(url); });
 }
@@ -47,16 +67,19 @@ Result<void> serve_once(Serving& serving, const StopSignals& signals) {
   const auto opened = find_own_url(serving).and_then([&] { return World::open(serving.folder, serving.options); });
   if (!opened) return fail(opened.error());
   World& world = **opened;
-  if (!serving.port) serving.port = listen_on(serving.listen.value_or(world.settings().listen));
+  if (!serving.port) serving.port = listen_on(where_to_listen(serving, world.settings()));
   Result<void> served = std::move(*serving.port).and_then([&](net::Port bound) {
     serving.listen = net::to_string(bound.address);
     const auto routes = web::page_routes(world.settings().assets_url, [&world] { return world.other_doors(); });
-    return server::Server::start(world, std::move(bound), {serving.folder, serving.options.log, routes})
+    return server::Server::start(world, std::move(bound),
+                                 {serving.folder, serving.options.log, routes, true, serving.is_public})
         .map([&](std::unique_ptr<server::Server> running) {
           if (std::exchange(serving.announced, true)) {
             serving.options.log("back in the cluster");
           } else {
             fmt::print("listening {}\n", running->url());
+            for (const std::string& link : serving.is_public ? running->invites() : std::vector<std::string>())
+              fmt::print("invite {}\n", link);
             std::fflush(stdout);
           }
           while (!serving.stopped && !world.lost())
@@ -75,16 +98,13 @@ Result<void> serve_once(Serving& serving, const StopSignals& signals) {
 
 Result<void> serve(Serving serving) {
   net::raise_descriptor_limit();
-  const auto logger = spdlog::stderr_logger_mt("worldhold");
-  logger->set_pattern("%Y-%m-%d %H:%M:%S %v");
-  serving.options.log = [logger](std::string_view line) { logger->log(spdlog::level::info, line); };
-
+  serving.options.log = open_log(serving.json_log);
   // A port that is taken should leave no new world behind; but of a world that is being served, that is the thing to
   // say.
   if (!World::exists(serving.folder)) {
-    if (serving.port = listen_on(serving.listen.value_or(Settings().listen)); !*serving.port)
-      return fail(serving.port->error());
-    if (auto created = create_if_missing(serving.folder); !created) return created;
+    if (serving.port = listen_on(where_to_listen(serving, {})); !*serving.port) return fail(serving.port->error());
+    if (auto created = create_if_missing(serving.folder, {}, random_seed(), serving.options.log); !created)
+      return created;
   }
   const StopSignals signals;
   for (std::string problem;;) {
@@ -107,11 +127,16 @@ void add_serve(Command& root) {
       command.option("--listen", "HOST:PORT", "Where to listen, in place of the setting; port 0 picks a free one");
   const auto& record = command.option("--record", "FILE", "Write all inputs to a new file, for `replay`");
   const auto& role = command.option("--role", "ROLE", "In a cluster, in place of the setting: all, edge or sim");
+  const auto& is_public =
+      command.flag("--public", "Open it to the network and to guests, with TLS, and print links to invite friends");
+  const auto& json_log = command.flag("--log-json", "Log a JSON object a line");
   command.action([&] {
     return parse_role(role.value_or("all")).and_then([&](ServerRole parsed) {
       return serve({world,
                     listen,
-                    {.record = record.value_or(""), .cluster = {.role = role ? std::optional(parsed) : std::nullopt}}});
+                    {.record = record.value_or(""), .cluster = {.role = role ? std::optional(parsed) : std::nullopt}},
+                    is_public,
+                    json_log});
     });
   });
 }

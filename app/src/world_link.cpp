@@ -20,27 +20,18 @@ constexpr auto mention_waiting_after = 2s;
 // A server that is stopping still has its address published for a moment.
 constexpr int unreachable_tries_max = 200;
 
-class LocalLink final : public AdminLink {
- public:
-  explicit LocalLink(World& world) : world_(world) {}
-  Result<std::string> call(const AdminRequest& request) override { return body_of(world_.admin(request)); }
-
- private:
-  World& world_;
-};
-
 class HttpLink final : public AdminLink {
  public:
   explicit HttpLink(AdminAddress address) : address_(std::move(address)) {}
 
   Result<std::string> call(const AdminRequest& request) override {
-    std::string url = address_.url + request.path;
+    std::string target = request.path;
     char separator = '?';
     for (const auto& [name, value] : request.query)
-      url += std::exchange(separator, '&') + name + "=" + net::url_encode(value);
+      target += std::exchange(separator, '&') + name + "=" + net::url_encode(value);
     const std::lock_guard lock(mutex_);
     auto response = client_.send({.method = request.method,
-                                  .url = url,
+                                  .url = net::url_with_path(address_.url, target),
                                   .headers = {{"Authorization", "Bearer " + address_.token}},
                                   .body = request.body,
                                   .timeout = 0ms});
@@ -78,12 +69,15 @@ Result<void> wait_for_turn(const std::filesystem::path& folder,
 
 }  // namespace
 
+void print_note(std::string_view line) { fmt::print(stderr, "{}\n", line); }
+
 std::uint64_t random_seed() { return std::random_device()(); }
 
-Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn, std::uint64_t seed) {
+Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn, std::uint64_t seed,
+                               const std::function<void(std::string_view)>& say) {
   if (World::exists(folder)) return {};
   auto created = World::create(folder, {.terrain = {.seed = seed}, .spawn = spawn});
-  if (created) fmt::print(stderr, "Made a new world in '{}'\n", folder.string());
+  if (created) say(fmt::format("Made a new world in '{}'", folder.string()));
   return created || created.error().code != Errc::conflict ? created : Result<void>();
 }
 
@@ -97,8 +91,8 @@ Result<void> with_world(const std::filesystem::path& folder, const std::function
       if (++unreachable < unreachable_tries_max) return std::nullopt;
       return fail(answer.error());
     }
-    const auto log = [](std::string_view line) { fmt::print(stderr, "{}\n", line); };
-    const auto world = World::open(folder, {.opener = Opener::command, .log = log});
+
+    const auto world = World::open(folder, {.opener = Opener::command, .log = print_note});
     if (!world && world.error().code == Errc::conflict) return std::nullopt;
     if (!world) return fail(world.error());
     LocalLink link(**world);

@@ -10,9 +10,13 @@ namespace worldhold::app {
 
 std::uint64_t random_seed();
 
+/// A line on standard error.
+void print_note(std::string_view line);
+
 /// Makes a world of hills, and says so on standard error, unless the folder holds a world.
 [[nodiscard]] Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn = {},
-                                             std::uint64_t seed = random_seed());
+                                             std::uint64_t seed = random_seed(),
+                                             const std::function<void(std::string_view)>& say = print_note);
 
 /// Runs `use` with a link to the world's admin API: over HTTP while its server runs, and otherwise in this process,
 /// after waiting for any other command. It never creates a world.

@@ -72,19 +72,31 @@ export class Stage {
   }
 
   /** Tabs share one browser and its storage, as a newcomer's do. */
-  async tab({ query = "?detail=lowest", viewport = { width: 800, height: 600 }, prepare, state = "playing" } = {}) {
+  async page(path, viewport, prepare) {
     const options = {
       executablePath: "/usr/bin/chromium",
       args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
     };
     this.browser ??= await chromium.launch(options);
-    this.context ??= await this.browser.newContext({ viewport });
+    this.context ??= await this.browser.newContext({ viewport, ignoreHTTPSErrors: true });
     const page = await this.context.newPage();
     page.setDefaultTimeout(90_000);
     page.on("pageerror", (error) => this.errors.push(error.stack));
     page.until = (check, argument) => until(() => page.evaluate(check, argument), String(check));
     await prepare?.(page);
-    await page.goto(this.url + query);
+    await page.goto(this.url + path);
+    return page;
+  }
+
+  /** Into the folder that WORLDHOLD_PICTURES names, if any, for a person to look at. */
+  async picture(page, name) {
+    if (process.env.WORLDHOLD_PICTURES)
+      await page.screenshot({ path: join(process.env.WORLDHOLD_PICTURES, `${name}.jpg`), quality: 80 });
+  }
+
+  /** Of the game. */
+  async tab({ query = "?detail=lowest", viewport = { width: 800, height: 600 }, prepare, state = "playing" } = {}) {
+    const page = await this.page(query, viewport, prepare);
     await page.until((wanted) => document.body.dataset.state === wanted, state);
     return page;
   }

@@ -62,8 +62,11 @@ export class Transport {
     const body = JSON.stringify({ ...(await join), transport: "websocket" });
     const response = await fetch(`${this.server}/join`, { method: "POST", body, signal });
     const others = response.headers.get("Worldhold-Servers");
-    // They have no TLS, so a secret that was sent with it stays away from them.
-    if (others && this.server.startsWith("http:")) this.reports.heardOf(others.split(" "));
+    // A secret that was sent with TLS stays away from those without.
+    if (others)
+      this.reports.heardOf(
+        others.split(" ").filter((url) => url.startsWith("https:") || this.server.startsWith("http:")),
+      );
     if (!response.ok) {
       this.fail(await refusalIn(response), response.status < 500 && response.status !== 429);
       return;

@@ -55,8 +55,8 @@ net::HttpRoute route_for(const PageFile& file, const std::function<std::string()
     }
     return response;
   };
-  return {
-      .path = file.name == "index.html" ? "/" : fmt::format("/{}", file.name), .handler = answer, .immediate = true};
+  const std::string_view path = file.name == "index.html" ? "" : file.name.substr(0, file.name.find(".html"));
+  return {.path = fmt::format("/{}", path), .handler = answer, .immediate = true};
 }
 
 }  // namespace

@@ -14,12 +14,6 @@ constexpr bool is_empty(const VoxelBox& box) {
 /// A double, since the sides that a file states can overflow any integer. It is exact for all that passes a limit.
 constexpr double volume_of(VoxelPos size) { return static_cast<double>(size.x) * size.y * size.z; }
 
-/// Empty where the two do not meet.
-constexpr VoxelBox overlap_of(const VoxelBox& a, const VoxelBox& b) {
-  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), std::max(a.min.z, b.min.z)},
-          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}};
-}
-
 /// Clockwise as seen from above, about the grid line through the origin. Chunks stay chunks under it.
 template <int Bits>
 constexpr GridPos<Bits> turned(GridPos<Bits> p, int quarter_turns) {

@@ -35,7 +35,8 @@ struct Ray {
 
 class Picture {
  public:
-  explicit Picture(const VoxelBox& box) : summary{box} {
+  explicit Picture(const VoxelBox& box, std::int32_t step_least = 1)
+      : summary{.box = box, .voxels_a_pixel = step_least} {
     const VoxelPos size = size_of(box);
     for (std::int32_t& step = summary.voxels_a_pixel;; step *= 2) {
       summary.width = (size.x + step - 1) / step;
@@ -82,7 +83,7 @@ class Picture {
     }
   }
 
-  Result<void> write(OutputFile& file) const {
+  Result<Buffer> png() const {
     png_image image{.version = PNG_IMAGE_VERSION,
                     .width = static_cast<png_uint_32>(summary.width),
                     .height = static_cast<png_uint_32>(summary.height),
@@ -93,8 +94,7 @@ class Picture {
     if (png_image_write_to_memory(&image, png.get(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
       return fail(Errc::io, image.message);
     }
-    file.write({png.get(), size});
-    return file.commit();
+    return Buffer(png.get(), png.get() + size);
   }
 
  private:
@@ -184,7 +184,12 @@ Result<MapSummary> write_map(const WorldReader& world, const std::filesystem::pa
   Picture picture(*area);
   if (auto drawn = picture.draw(world); !drawn) return fail(drawn.error());
   picture.shade();
-  return picture.write(file).map([&] { return picture.summary; });
+  return picture.png()
+      .and_then([&](const Buffer& png) {
+        file.write(png);
+        return file.commit();
+      })
+      .map([&] { return picture.summary; });
 }
 
 }  // namespace
@@ -193,6 +198,14 @@ Result<MapSummary> draw_map(const WorldReader& world, const std::filesystem::pat
   auto summary = write_map(world, path, box);
   if (!summary) return fail("cannot draw '" + path.string() + "'", summary.error());
   return summary;
+}
+
+Result<Buffer> draw_tile(const WorldReader& world, const VoxelBox& box, std::int32_t voxels_a_pixel) {
+  Picture picture(box, voxels_a_pixel);
+  return picture.draw(world).and_then([&] {
+    picture.shade();
+    return picture.png();
+  });
 }
 
 }  // namespace worldhold::formats

@@ -26,6 +26,14 @@ std::int64_t checksum_of(const RecordRun& run) {
   return static_cast<std::int64_t>(XXH3_64bits_withSeed(run.bytes.data(), run.bytes.size(), run.last));
 }
 
+/// Null if it is damaged.
+std::shared_ptr<const RecordRun> run_in(const sql::Row& row) {
+  const Bytes bytes = row.blob(3);
+  auto run = std::make_shared<const RecordRun>(
+      RecordRun{row.as<JournalPosition>(0), row.as<JournalPosition>(1), {bytes.begin(), bytes.end()}});
+  return checksum_of(*run) == row.integer(2) ? run : nullptr;
+}
+
 }  // namespace
 
 Result<void> Journal::create(sql::Database& database, JournalPosition last, std::uint32_t epoch) {
@@ -100,14 +108,29 @@ Result<std::unique_ptr<Journal>> Journal::seize(std::shared_ptr<sql::Database> d
       {number, server});
 }
 
-Result<std::vector<Journal::Span>> Journal::spans(sql::Database& database) {
+Result<std::vector<Journal::Span>> Journal::spans(sql::Connection& db) {
   std::vector<Span> spans;
-  const auto read = [&](sql::Connection& db) {
-    return db.run("SELECT trimmed, last FROM journal_head ORDER BY number", {}, [&](const sql::Row& row) {
-      spans.push_back({row.as<JournalPosition>(0), row.as<JournalPosition>(1)});
-    });
+  const auto keep = [&](const sql::Row& row) {
+    spans.push_back({row.as<JournalPosition>(0), row.as<JournalPosition>(1)});
   };
-  return database.use(read).map([&] { return spans; });
+  return db.run("SELECT trimmed, last FROM journal_head ORDER BY number", {}, keep).map([&] { return spans; });
+}
+
+Result<std::vector<Journal::Span>> Journal::spans(sql::Database& database) {
+  return database.get([](sql::Connection& db) { return spans(db); });
+}
+
+Result<void> Journal::read_tails(sql::Connection& db, const Listener& visit) {
+  Result<void> sound;
+  return db
+      .run("SELECT first, last, checksum, records FROM journal ORDER BY last", {},
+           [&](const sql::Row& row) {
+             const auto run = run_in(row);
+             if (run == nullptr)
+               sound = fail(Errc::corrupt, fmt::format("record {} of the journal is damaged", row.integer(0)));
+             if (sound) visit(run);
+           })
+      .and_then([&] { return sound; });
 }
 
 Result<void> Journal::read_all(const Listener& visit) {
@@ -116,10 +139,8 @@ Result<void> Journal::read_all(const Listener& visit) {
   auto read = database_->use([&](sql::Connection& db) {
     return db.run("SELECT first, last, checksum, records FROM journal WHERE last BETWEEN $1 AND $2 ORDER BY last",
                   {first_position_of(number_), first_position_of(number_ + 1)}, [&](const sql::Row& row) {
-                    const Bytes bytes = row.blob(3);
-                    const auto run = std::make_shared<const RecordRun>(RecordRun{
-                        row.as<JournalPosition>(0), row.as<JournalPosition>(1), {bytes.begin(), bytes.end()}});
-                    sound = sound && run->first <= next && run->last >= next && checksum_of(*run) == row.integer(2);
+                    const auto run = run_in(row);
+                    sound = sound && run != nullptr && run->first <= next && run->last >= next;
                     if (!sound) return;
                     next = run->last + 1;
                     visit(run);
@@ -139,6 +160,11 @@ Result<void> Journal::replay(Listener listener) {
 Result<void> Journal::check() {
   const std::lock_guard lock(commit_mutex_);
   return read_all([](const auto&) {});
+}
+
+Result<void> Journal::pause(const std::function<Result<void>()>& work) {
+  const std::lock_guard lock(commit_mutex_);
+  return work();
 }
 
 void Journal::append(RecordRun& records) {

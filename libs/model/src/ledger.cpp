@@ -1,14 +1,15 @@
 #include "worldhold/model/ledger.hpp"
 
+#include "worldhold/base/fields.hpp"
 #include "worldhold/base/random.hpp"
 #include "worldhold/model/text.hpp"
 
 namespace worldhold {
 namespace {
 
-enum class ChangeTag : std::uint8_t { transfer, receipt, holder };
+enum class ChangeTag : std::uint8_t { transfer, receipt, holder, sighting };
 
-auto slot_of(std::vector<Item>& items, const Item& wanted) {
+auto slot_of(auto& items, const Item& wanted) {
   return std::find_if(items.begin(), items.end(), [&](const Item& held) {
     return held.id == wanted.id && (wanted.id != ItemId{} || held.kind == wanted.kind);
   });
@@ -46,6 +47,16 @@ void RecentKeys::write(ByteWriter& writer) const {
 void RecentKeys::read(ByteReader& reader) {
   std::uint64_t previous = 0;
   for (std::uint64_t& key : keys_) key = previous += reader.varint(request_key_max);
+}
+
+std::int64_t Holder::count(const Item& like) const {
+  const auto slot = slot_of(items, like);
+  return slot == items.end() ? 0 : slot->amount;
+}
+
+std::int64_t Holder::room_for(const Item& like) const {
+  const std::int64_t held = count(like);
+  return held == 0 && items.size() >= holder_slots_max ? 0 : item_amount_max - held;
 }
 
 Refusal Holder::take(Item& wanted) {
@@ -93,6 +104,11 @@ void write_change(ByteWriter& writer, const Receipt& receipt) {
   writer.fixed(receipt.holder);
   writer.text(receipt.key);
   writer.fixed(receipt.fingerprint);
+}
+
+void write_change(ByteWriter& writer, const Sighting& sighting) {
+  writer.fixed(ChangeTag::sighting);
+  write_field(writer, sighting);
 }
 
 void write_change(ByteWriter& writer, const Holder& after) {
@@ -153,6 +169,11 @@ bool read_changes(Bytes items, const ChangeVisitor& visit) {
       Receipt receipt{reader.fixed<EntryId>(), reader.fixed<HolderId>(), std::string(reader.text()),
                       reader.fixed<std::uint64_t>()};
       if (reader.ok()) visit.receipt(receipt);
+    } else if (tag == ChangeTag::sighting) {
+      Sighting sighting;
+      read_field(reader, sighting);
+      if (!in_world(sighting.place) || sighting.deed > Deed::replace) reader.reject();
+      if (reader.ok()) visit.sighting(sighting);
     } else if (tag == ChangeTag::holder) {
       const auto id = reader.fixed<HolderId>();
       const Bytes image = reader.sized();

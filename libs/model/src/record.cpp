@@ -74,7 +74,7 @@ void write_publication(ByteWriter& writer, const Publication& publication) {
 
 Publication read_publication(ByteReader& reader) {
   Publication publication{
-      reader.fixed<std::uint64_t>(), reader.fixed<Cause>(), {read_pos<ChunkPos>(reader), read_pos<ChunkPos>(reader)}};
+      reader.fixed<std::uint64_t>(), reader.fixed<Cause>(), {read_pos<VoxelPos>(reader), read_pos<VoxelPos>(reader)}};
   publication.ids.resize(read_count(reader));
   for (MaterialId& id : publication.ids) id = read_material_id(reader);
   return publication;

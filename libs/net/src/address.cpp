@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <netdb.h>
 
+#include <ifaddrs.h>
 #include <charconv>
 #include <memory>
 
@@ -56,6 +57,20 @@ std::string to_string(const Address& address) {
   if (address.is_v4())
     return fmt::format("{}:{}", ::inet_ntop(AF_INET, &address.ip[12], text, sizeof text), address.port);
   return fmt::format("[{}]:{}", ::inet_ntop(AF_INET6, address.ip.data(), text, sizeof text), address.port);
+}
+
+std::vector<Address> own_addresses(std::uint16_t port) {
+  std::vector<Address> all;
+  ifaddrs* list = nullptr;
+  if (::getifaddrs(&list) != 0) return all;
+  for (const ifaddrs* each = list; each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
+    Address address = SocketAddress{*each->ifa_addr}.address();
+    address.port = port;
+    if (!address.is_loopback()) all.push_back(address);
+  }
+  ::freeifaddrs(list);
+  return all;
 }
 
 }  // namespace worldhold::net

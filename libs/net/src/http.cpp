@@ -72,4 +72,9 @@ HttpResponse plain_response(int status, std::string_view line, Fields headers) {
   return {.status = status, .body = std::string(line) + '\n', .headers = std::move(headers)};
 }
 
+std::string url_with_path(std::string_view url, std::string_view path) {
+  const std::string_view server = url.substr(0, url.find('#'));
+  return std::string(server.substr(0, server.find_last_not_of('/') + 1)).append(path).append(url.substr(server.size()));
+}
+
 }  // namespace worldhold::net

@@ -2,6 +2,9 @@
 
 #include <curl/curl.h>
 #include <fmt/core.h>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
 
 #include "curl_proxy.hpp"
 #include "http_text.hpp"
@@ -26,9 +29,31 @@ std::size_t append_download(char* data, std::size_t /*one*/, std::size_t size, v
 Errc errc_of(CURLcode code, CURL* curl) {
   if (code == CURLE_WRITE_ERROR) return Errc::too_large;
   if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT) return Errc::invalid_argument;
+  if (code == CURLE_SSL_PINNEDPUBKEYNOTMATCH || code == CURLE_PEER_FAILED_VERIFICATION) return Errc::denied;
   long sent_bytes = 0;
   curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
   return sent_bytes == 0 ? Errc::unavailable : Errc::io;
+}
+
+Result<void> pin_key(CURL* curl, const std::string& url) {
+  constexpr std::string_view mark = "#key=";
+  const std::size_t at = url.find(mark);
+  if (at == std::string::npos) return {};
+  std::uint8_t hash[SHA256_DIGEST_LENGTH];
+  std::size_t size = 0;
+  if (!url.starts_with("https://") ||
+      OPENSSL_hexstr2buf_ex(hash, sizeof hash, &size, &url[at + mark.size()], '\0') != 1 || size != sizeof hash)
+    return fail(
+        Errc::invalid_argument,
+        fmt::format("'{}' is cut short or changed: an invite starts with https:// and its key has 64 digits", url));
+  std::uint8_t coded[2 * sizeof hash];
+  const std::string pin =
+      "sha256//" + std::string(text_of({coded, static_cast<std::size_t>(EVP_EncodeBlock(coded, hash, sizeof hash))}));
+  if (curl_easy_setopt(curl, CURLOPT_PINNEDPUBLICKEY, pin.c_str()) != CURLE_OK)
+    return fail(Errc::io, "this libcurl cannot pin a key");
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+  return {};
 }
 
 HttpResponse response_of(CURL* curl, std::string body) {
@@ -71,6 +96,7 @@ Result<HttpResponse> HttpClient::send(const HttpCall& call) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call.body.empty() ? "" : call.body.data());
     if (!find_field(call.headers, "Content-Type")) add_header("Content-Type: application/octet-stream");
   }
+  if (const auto pinned = pin_key(curl, call.url); !pinned) return fail(pinned.error());
   if (names_this_machine(url.get())) curl_easy_setopt(curl, CURLOPT_PROXY, "");
   Download download{{}, call.response_bytes_max};
   char detail[CURL_ERROR_SIZE] = "";

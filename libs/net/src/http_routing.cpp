@@ -26,6 +26,14 @@ auto or_server_error(const Function& function, const HttpRequest& request) -> de
   }
 }
 
+/// Only someone who has typed the address is led on. A program would never notice that it had given its secret away.
+HttpResponse insist_on_tls(const HttpRequest& request) {
+  const auto host = find_field(request.headers, "Host");
+  if (host && request.path == "/")
+    return plain_response(307, "use https", {{"Location", fmt::format("https://{}/", *host)}});
+  return plain_response(403, "this server takes https:// only");
+}
+
 std::string current_date() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
@@ -36,7 +44,7 @@ std::string current_date() {
 }  // namespace
 
 tl::expected<const HttpRoute*, HttpResponse> choose_route(std::span<const HttpRoute> routes, const HttpRequest& request,
-                                                          bool wants_websocket) {
+                                                          bool wants_websocket, bool has_tls) {
   std::string allowed;
   bool needs_websocket = false;
   for (const HttpRoute& route : routes) {
@@ -44,6 +52,7 @@ tl::expected<const HttpRoute*, HttpResponse> choose_route(std::span<const HttpRo
     if (route.websockets != nullptr && !wants_websocket) {
       needs_websocket = true;
     } else if (route.method == request.method || (route.method == "GET" && request.method == "HEAD")) {
+      if (has_tls && !request.secure && !route.in_the_clear) return tl::unexpected(insist_on_tls(request));
       std::optional<HttpResponse> refusal = route.guard ? or_server_error(route.guard, request) : std::nullopt;
       if (refusal) return tl::unexpected(std::move(*refusal));
       return &route;

@@ -10,7 +10,7 @@ namespace worldhold::net {
 
 /// From a request's header alone: the route that takes it, or the refusal.
 tl::expected<const HttpRoute*, HttpResponse> choose_route(std::span<const HttpRoute> routes, const HttpRequest& request,
-                                                          bool wants_websocket);
+                                                          bool wants_websocket, bool has_tls);
 
 HttpResponse run_handler(const HttpRoute& route, const HttpRequest& request);
 

@@ -20,12 +20,7 @@ class AsioHttpServer final : public HttpServer {
     accept();
     close_the_stalled();
     thread_ = std::thread([this] {
-      ::pthread_setname_np(::pthread_self(), "http");
-      // sendfile has no flag against this signal, and its handler is the program's to choose.
-      sigset_t broken_pipe;
-      ::sigemptyset(&broken_pipe);
-      ::sigaddset(&broken_pipe, SIGPIPE);
-      ::pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+      name_and_shield_thread("http");
       context_.io.run();
     });
   }
@@ -74,7 +69,7 @@ class AsioHttpServer final : public HttpServer {
     stream.assign(socket.get(), error);
     if (error) return;
     socket.release();
-    std::make_shared<HttpSession>(context_, std::move(stream), peer)->await_request();
+    std::make_shared<HttpSession>(context_, std::move(stream), peer)->start();
   }
 
   void close_the_stalled() {

@@ -15,6 +15,8 @@
 
 #include "http_routing.hpp"
 #include "http_text.hpp"
+#include "worldhold/net/address_limit.hpp"
+#include "worldhold/net/tls.hpp"
 #include "worldhold/net/websockets.hpp"
 
 /// One HTTP connection. For http_server.cpp alone, so that Asio and Beast's parser are compiled once.
@@ -34,6 +36,7 @@ struct HttpContext {
   /// Those that wait for their peer. All have the same timeout, so the first is the next to run out.
   std::list<HttpSession*> waiting;
   std::size_t sessions = 0;
+  AddressLimit limit{options.requests_per_second * 10, std::chrono::seconds(10)};
   // Last, since the sessions that their queues hold use the members above as they go.
   asio::io_context io{1};
   asio::thread_pool workers{options.workers};
@@ -50,11 +53,19 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
   HttpSession& operator=(const HttpSession&) = delete;
   ~HttpSession() { close(); }
 
+  void start() {
+    if (context_.options.tls == nullptr) return await_request();
+    restart_clock();
+    socket_.async_wait(AsioDescriptor::wait_read, [self = shared_from_this()](const AsioError& error) {
+      if (!error && self->socket_.is_open() && self->take_tls_off()) self->await_request();
+    });
+  }
+
   void await_request() {
     parser_ = std::make_unique<Parser>();
     parser_->header_limit(context_.options.header_bytes_max);
     parser_->body_limit(UINT64_MAX);  // Until the route is known.
-    request_ = {.peer = peer_};
+    request_ = {.peer = peer_, .secure = secure_};
     route_ = nullptr;
     header_bytes_ = 0;
     restart_clock();
@@ -76,6 +87,22 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
 
   /// A body gets a fresh timeout for each of these, so a long one may take long but cannot trickle.
   static constexpr std::size_t stride_bytes = 64 << 10;
+
+  bool within_limit() { return context_.limit.admits(peer_, std::chrono::steady_clock::now()); }
+
+  /// False if the connection is to end.
+  bool take_tls_off() {
+    constexpr std::uint8_t handshake_record = 22;
+    std::uint8_t first = 0;
+    ::recv(socket_.native_handle(), &first, 1, MSG_PEEK);
+    if (first != handshake_record) return true;
+    if (!within_limit()) return false;
+    Descriptor plain = context_.options.tls->unwrap(Descriptor(socket_.release()));
+    AsioError error;
+    socket_.assign(plain.get(), error);
+    if (!error) plain.release();
+    return secure_ = !error;
+  }
 
   void stop_clock() {
     if (place_) context_.waiting.erase(*place_);
@@ -135,7 +162,10 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     if (header.count(http::field::transfer_encoding) > 0 && !parser_->chunked()) {
       return last(plain_response(501, "the only Transfer-Encoding that this server takes is chunked"));
     }
-    auto route = choose_route(context_.routes, request_, boost::beast::websocket::is_upgrade(header));
+    auto route = choose_route(context_.routes, request_, boost::beast::websocket::is_upgrade(header),
+                              context_.options.tls != nullptr);
+    if (!(route && (*route)->unlimited) && !within_limit())
+      return plain_response(429, "too many requests from your address", {{"Retry-After", "1"}});
     if (!route) return std::move(route.error());
     route_ = *route;
     if (route_->websockets != nullptr) {
@@ -233,7 +263,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
   HttpContext& context_;
   AsioDescriptor socket_;
   Address peer_;
-  bool counted_ = true;
+  bool counted_ = true, secure_ = false;
 
   std::optional<std::list<HttpSession*>::iterator> place_;
   Instant deadline_;

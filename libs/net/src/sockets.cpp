@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <pthread.h>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "worldhold/net/address.hpp"
@@ -50,6 +52,14 @@ Result<Descriptor> bound_socket(const Address& address, int type, bool shared) {
 
 bool set_option(const Descriptor& socket, int level, int name, int value) {
   return ::setsockopt(socket.get(), level, name, &value, sizeof value) == 0;
+}
+
+void name_and_shield_thread(const char* name) {
+  ::pthread_setname_np(::pthread_self(), name);
+  sigset_t broken_pipe;
+  ::sigemptyset(&broken_pipe);
+  ::sigaddset(&broken_pipe, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
 }
 
 }  // namespace worldhold::net

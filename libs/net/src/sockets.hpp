@@ -44,4 +44,7 @@ union SocketAddress {
 
 bool set_option(const Descriptor& socket, int level, int name, int value);
 
+/// Also blocks SIGPIPE: sendfile and write have no flag against it, and its handler is the program's to choose.
+void name_and_shield_thread(const char* name);
+
 }  // namespace worldhold::net

@@ -85,7 +85,8 @@ Result<std::vector<std::optional<Holder>>> read_holders(Shards& shards, std::spa
   });
 }
 
-Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit) {
+Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit,
+                                              std::int64_t since_ms) {
   std::vector<LedgerEntry> entries;
   HashSet<EntryId> seen;
   for (EntryId next = holder.last_entry; next != EntryId{} && entries.size() < limit;) {
@@ -97,6 +98,7 @@ Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& hold
     if (!entry || !seen.insert(next).second) {
       return fail(Errc::corrupt, fmt::format("entry {} of the ledger is missing or damaged", value_of(next)));
     }
+    if (entry->time_ms < since_ms) break;
     next = entry->transfer.from == holder.id ? entry->transfer.from_previous : entry->transfer.to_previous;
     entries.push_back(std::move(*entry));
   }
@@ -120,8 +122,8 @@ Result<AuditReport> audit(std::span<const Shards::Snapshot> snapshots) {
     for (std::size_t index = 0; index < shard_count; ++index) {
       if (!snapshot.held[index]) continue;
       const auto shard = static_cast<Shard>(index);
-      const auto read = scan_shard(*snapshot.connection, ledger_table, shard, add_entry).and_then([&] {
-        return scan_shard(*snapshot.connection, holders_table, shard, add_holder);
+      const auto read = scan_table(*snapshot.connection, ledger_table, ids_of(shard), add_entry).and_then([&] {
+        return scan_table(*snapshot.connection, holders_table, ids_of(shard), add_holder);
       });
       if (!read) return fail(read.error());
     }

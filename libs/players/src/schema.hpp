@@ -1,6 +1,7 @@
 #pragma once
 
 #include "worldhold/players/shards.hpp"
+#include "worldhold/players/tables.hpp"
 
 namespace worldhold::players {
 
@@ -30,27 +31,6 @@ inline constexpr std::string_view shard_schema[] = {
     "CREATE TABLE receipts (id {id}, holder BIGINT NOT NULL, key TEXT NOT NULL, fingerprint BIGINT NOT NULL,"
     " UNIQUE (holder, key))",
 };
-
-/// A table whose first column, `id`, carries a shard.
-struct ShardTable {
-  std::string_view name;
-  std::string_view columns;  // A letter for each: integer, text, blob or json.
-
-  sql::Rows no_rows() const {
-    std::vector<sql::Type> types;
-    for (const char letter : columns) types.push_back(static_cast<sql::Type>(std::string_view("itbj").find(letter)));
-    return sql::Rows(types);
-  }
-};
-
-inline constexpr ShardTable holders_table{"holders", "iiiibj"}, ledger_table{"ledger", "iiiiiiiiit"},
-    receipts_table{"receipts", "iiti"};
-inline constexpr ShardTable shard_tables[] = {
-    {"accounts", "itbiiit"}, {"avatars", "iittiij"}, holders_table, ledger_table, receipts_table};
-
-/// Visits a shard's rows in order, a bounded page at a time. `after_page` may use the connection.
-[[nodiscard]] Result<void> scan_shard(sql::Connection& db, const ShardTable& table, Shard shard,
-                                      const sql::Visit& visit, const std::function<Result<void>()>& after_page = {});
 
 /// Makes the tables if there are none, and refuses a database that serves another world, or under another name.
 [[nodiscard]] Result<void> enlist_server(sql::Database& database, const std::string& world_id, const std::string& name);

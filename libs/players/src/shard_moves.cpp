@@ -10,28 +10,12 @@ namespace worldhold::players {
 namespace {
 
 Result<void> clear_shard(sql::Connection& db, Shard shard) {
-  for (const ShardTable& table : shard_tables) {
+  for (const sql::Table& table : shard_tables) {
     auto deleted = db.run(fmt::format("DELETE FROM {} WHERE id BETWEEN $1 AND $2", table.name),
-                          {id_in<std::uint64_t>(shard, 0), id_in<std::uint64_t>(shard, UINT64_MAX)});
+                          {ids_of(shard).first, ids_of(shard).last});
     if (!deleted) return deleted;
   }
   return db.run("DELETE FROM shards WHERE shard = $1", {shard});
-}
-
-Result<void> copy_table(sql::Connection& from, sql::Connection& to, const ShardTable& table, Shard shard) {
-  sql::Rows rows = table.no_rows();
-  std::vector<sql::Value> values;
-  const auto keep = [&](const sql::Row& row) {
-    values.clear();
-    for (const sql::Type type : rows.columns()) {
-      const auto column = static_cast<int>(values.size());
-      values.push_back(type == sql::Type::integer ? sql::Value(row.integer(column)) : sql::Value(row.text(column)));
-    }
-    rows.add(values);
-  };
-  return scan_shard(from, table, shard, keep, [&] {
-    return to.run_bulk(fmt::format("INSERT INTO {} {{rows}}", table.name), rows).map([&] { rows.clear(); });
-  });
 }
 
 Result<void> copy_shard(sql::Connection& from, sql::Connection& to, Shard shard, std::int64_t turn) {
@@ -40,7 +24,8 @@ Result<void> copy_shard(sql::Connection& from, sql::Connection& to, Shard shard,
                        [&](const sql::Row& row) { position = row.as<JournalPosition>(0); });
   if (done && !position) return fail(Errc::conflict, fmt::format("shard {} has gone from its server", shard));
   done = done.and_then([&] { return clear_shard(to, shard); });
-  for (const ShardTable& table : shard_tables) done = done.and_then([&] { return copy_table(from, to, table, shard); });
+  for (const sql::Table& table : shard_tables)
+    done = done.and_then([&] { return sql::copy_table(from, to, table, ids_of(shard)); });
   return done.and_then([&] { return to.run("INSERT INTO shards VALUES ($1, $2, $3, 0)", {shard, *position, turn}); });
 }
 

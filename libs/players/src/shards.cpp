@@ -31,25 +31,6 @@ sql::Rows rows_of(const ShardSet& shards, std::uint64_t value) {
   return rows;
 }
 
-Result<void> scan_shard(sql::Connection& db, const ShardTable& table, Shard shard, const sql::Visit& visit,
-                        const std::function<Result<void>()>& after_page) {
-  constexpr int page_rows = 2000;
-  const std::string query =
-      fmt::format("SELECT * FROM {} WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT {}", table.name, page_rows);
-  auto next = id_in<std::uint64_t>(shard, 0);
-  for (int seen = page_rows; seen == page_rows;) {
-    seen = 0;
-    auto done = db.run(query, {next, id_in<std::uint64_t>(shard, UINT64_MAX)}, [&](const sql::Row& row) {
-      ++seen;
-      next = row.as<std::uint64_t>(0) + 1;
-      visit(row);
-    });
-    if (done && after_page) done = after_page();
-    if (!done) return done;
-  }
-  return {};
-}
-
 Result<void> enlist_server(sql::Database& database, const std::string& world_id, const std::string& name) {
   const auto sign = [&](sql::Connection& db) { return db.run("INSERT INTO server VALUES ($1, $2)", {world_id, name}); };
   const auto verify = [&](sql::Connection& db) {
@@ -239,10 +220,11 @@ Result<std::vector<Shards::Snapshot>> Shards::snapshots() {
   const auto take = [&]() -> Result<void> {
     const auto lock = reading_.share();
     for (const auto& [name, server] : servers_) {
-      if (server.held.none()) continue;
+      if (server.held.none() && name != home_server) continue;
       auto connection = server.database->snapshot();
       if (!connection) return fail(connection.error());
       snapshots.push_back({std::move(*connection), server.held});
+      if (name == home_server) std::swap(snapshots.front(), snapshots.back());
     }
     return {};
   };

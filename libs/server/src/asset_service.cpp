@@ -108,7 +108,7 @@ net::HttpRoute AssetService::route() const {
     response.headers.emplace_back("Access-Control-Allow-Origin", "*");
     return response;
   };
-  return {.path = std::string(assets_path) + "*", .handler = answer};
+  return {.path = std::string(assets_path) + "*", .handler = answer, .in_the_clear = true};
 }
 
 }  // namespace worldhold::server

@@ -69,8 +69,12 @@ net::HttpResponse http_response(AdminResponse response) {
   return {response.status, std::move(response.body), std::move(response.content_type)};
 }
 
-Result<Door> Door::create(World& world, const Address& listening) {
+Result<Door> Door::create(World& world, const Address& listening, bool is_public) {
   Door door(world, listening);
+  door.is_public_ = is_public;
+  // On loopback everyone has the same address, a proxy's perhaps.
+  door.joins_ = std::make_unique<net::AddressLimit>(listening.is_loopback() ? 0 : world.settings().joins_per_minute,
+                                                    std::chrono::minutes(1));
   // A key that outlived the process would let a used token be used again, and its nonces with it.
   door.authority_ = {protocol_id, netcode::random_key()};
   if (const std::string& named = world.settings().public_address; !named.empty()) {
@@ -83,7 +87,7 @@ Result<Door> Door::create(World& world, const Address& listening) {
 
 bool Door::takes_guests() const {
   const Guests guests = world_->settings().guests;
-  return guests == Guests::anywhere || (guests == Guests::loopback && listening_.is_loopback());
+  return guests == Guests::anywhere || (guests == Guests::loopback && (listening_.is_loopback() || is_public_));
 }
 
 std::optional<net::HttpResponse> Door::check_origin(const net::HttpRequest& request) const {
@@ -94,10 +98,11 @@ std::optional<net::HttpResponse> Door::check_origin(const net::HttpRequest& requ
           settings.allowed_origins.end()) {
     return std::nullopt;
   }
-  // Any site can point a name of its own at this address, so a matching Host counts only if it is an address or ours.
+  // Any site can point a name of its own at this address, so a matching Host counts only if it is an address or ours,
+  // or has been checked against our certificate.
   const std::string_view host = host_of(request);
   const bool same_site = *origin == fmt::format("http://{}", host) || *origin == fmt::format("https://{}", host);
-  if (same_site && (address_in(host) || host == settings.public_address)) return std::nullopt;
+  if (same_site && (request.secure || address_in(host) || host == settings.public_address)) return std::nullopt;
   return http_response(error_response(
       {Errc::denied, fmt::format("pages from {} may not join: add it to the setting allowed_origins", *origin)}));
 }
@@ -127,9 +132,13 @@ Result<Buffer> Door::token_for(const net::HttpRequest& request) const {
 }
 
 net::HttpResponse Door::join(const net::HttpRequest& request) const {
-  const auto token = token_for(request);
+  const bool admitted = joins_->admits(request.peer, std::chrono::steady_clock::now());
+  const auto token = admitted ? token_for(request)
+                              : fail(Errc::unavailable,
+                                     "too many joins from your address (the setting joins_per_minute): wait a moment");
   net::HttpResponse response = token ? net::HttpResponse{200, std::string(text_of(*token)), "application/octet-stream"}
                                      : http_response(error_response(token.error()));
+  if (!admitted) response.status = 429;
   response.headers.emplace_back("Cache-Control", "no-store");
   if (const std::vector<std::string> others = world_->other_doors(); !others.empty()) {
     response.headers.emplace_back("Worldhold-Servers", fmt::format("{}", fmt::join(others, " ")));

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "worldhold/net/address_limit.hpp"
 #include "worldhold/net/http.hpp"
 #include "worldhold/netcode/token.hpp"
 #include "worldhold/world/world.hpp"
@@ -12,7 +13,7 @@ namespace worldhold::server {
 class Door {
  public:
   /// `listening` is the server's own address. Looks up the settings' public address, if there is one.
-  [[nodiscard]] static Result<Door> create(World& world, const Address& listening);
+  [[nodiscard]] static Result<Door> create(World& world, const Address& listening, bool is_public);
 
   const netcode::Authority& authority() const { return authority_; }
   bool takes_guests() const;
@@ -32,6 +33,8 @@ class Door {
   Address listening_;
   std::optional<Address> public_address_;
   netcode::Authority authority_;
+  bool is_public_ = false;
+  std::unique_ptr<net::AddressLimit> joins_;
 };
 
 net::HttpResponse http_response(AdminResponse response);

@@ -5,7 +5,9 @@
 #include <prometheus/text_serializer.h>
 
 #include <boost/pfr.hpp>
+#include <deque>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 namespace worldhold::server {
 namespace {
@@ -17,6 +19,10 @@ const prometheus::Histogram::BucketBoundaries tick_buckets{0.0005, 0.001, 0.002,
                                                            0.035,  0.05,  0.1,   0.25,  1};
 
 double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+std::uint64_t journal_lag(const WorldStatus& world) {
+  return world.committed - std::min(world.committed, world.stored);
+}
 
 ClientMetric valued(std::uint64_t value, std::vector<ClientMetric::Label> labels = {}) {
   ClientMetric metric;
@@ -45,6 +51,14 @@ struct Metrics::State {
   std::uint64_t frames_skipped = 0;
   std::vector<EdgeReport> edges;
 
+  struct Point {
+    double tick_ms, edge_ms;  // The longest.
+    std::uint64_t bytes_sent, journal_lag, players;
+  };
+  Point next{};
+  std::deque<Point> points;
+  std::uint64_t bytes_sampled = 0;
+
   EdgeReport total() const {
     EdgeReport sum;
     for (const auto& [counts, traffic, shedding] : edges) {
@@ -66,6 +80,7 @@ Metrics::~Metrics() = default;
 void Metrics::record_tick(Instant start, Instant end) {
   const std::lock_guard lock(state_->mutex);
   state_->tick_seconds.Observe(seconds_in(end - start));
+  state_->next.tick_ms = std::max(state_->next.tick_ms, 1000 * seconds_in(end - start));
   state_->ticked = end;
 }
 
@@ -73,11 +88,38 @@ void Metrics::record_edge_tick(std::size_t edge, Instant start, Instant end, std
                                const EdgeReport& report) {
   const std::lock_guard lock(state_->mutex);
   state_->edge_seconds.Observe(seconds_in(end - start));
+  state_->next.edge_ms = std::max(state_->next.edge_ms, 1000 * seconds_in(end - start));
   state_->edges.resize(std::max(state_->edges.size(), edge + 1));
   state_->edges_ticked.resize(state_->edges.size(), end);
   state_->edges_ticked[edge] = end;
   state_->frames_skipped += frames - 1;
   state_->edges[edge] = report;
+}
+
+void Metrics::sample(const WorldStatus& world) {
+  constexpr std::size_t points_max = 600;
+  const std::lock_guard lock(state_->mutex);
+  const Traffic traffic = state_->total().traffic;
+  const std::uint64_t bytes = traffic.udp.bytes_sent + traffic.websocket_bytes_sent;
+  const State::Point times = std::exchange(state_->next, {});
+  state_->points.push_back({times.tick_ms, times.edge_ms, bytes - std::exchange(state_->bytes_sampled, bytes),
+                            journal_lag(world), world.avatars});
+  if (state_->points.size() > points_max) state_->points.pop_front();
+}
+
+std::string Metrics::charts() const {
+  std::unique_lock lock(state_->mutex);
+  const std::deque<State::Point> points = state_->points;
+  lock.unlock();
+  auto list = nlohmann::json::array();
+  for (const State::Point& point : points) {
+    list.push_back({{"tick_ms", point.tick_ms},
+                    {"edge_ms", point.edge_ms},
+                    {"bytes_sent", point.bytes_sent},
+                    {"journal_lag", point.journal_lag},
+                    {"players", point.players}});
+  }
+  return list.dump();
 }
 
 Duration Metrics::stalled_for(Instant now) const {
@@ -118,8 +160,8 @@ std::string Metrics::render(const WorldStatus& world, const GameCosts& costs) co
   add(MetricType::Counter, "handler_seconds_total", "Their time.", std::move(seconds));
   gauge("resident_chunks", "Chunks that the simulation holds in memory.", world.resident_chunks);
   gauge("read_only", "1 while changes are refused because they cannot be saved.", world.refusing != Refusal::none);
-  gauge("journal_lag_records", "Committed records that the chunk store has yet to take.",
-        world.committed - std::min(world.committed, world.stored));
+  gauge("journal_lag_records", "Committed records that the chunk store has yet to take.", journal_lag(world));
+  gauge("last_backup_timestamp_seconds", "Of the newest backup on the schedule, or 0.", world.last_backup_ms / 1000);
   counter("requests_saved_total", "Players' changes that were committed.", world.requests_saved);
   counter("requests_refused_total", "Players' changes that were refused.", world.requests_refused);
   {

@@ -4,11 +4,13 @@
 
 #include <atomic>
 
+#include "admin_service.hpp"
 #include "asset_service.hpp"
 #include "door.hpp"
 #include "game_service.hpp"
 #include "tick_thread.hpp"
 #include "worldhold/net/address.hpp"
+#include "worldhold/net/tls.hpp"
 
 namespace worldhold::server {
 namespace {
@@ -21,52 +23,114 @@ constexpr auto stall_max = std::chrono::seconds(5);
 /// Where this machine's own programs reach a server that listens at `address`.
 Address local_way_to(Address address) { return address.is_any() ? Address::v4({127, 0, 0, 1}, address.port) : address; }
 
+bool uses_tls(const Settings& settings, const Address& listening) {
+  return settings.tls == Tls::on ||
+         (settings.tls == Tls::automatic && (!listening.is_loopback() || !settings.tls_certificate_file.empty()));
+}
+
 class RunningServer final : public Server {
  public:
   RunningServer(World& world, Door door, std::unique_ptr<GameService> game, std::vector<EdgeThread::Sockets> sockets,
                 const Address& address, const ServerOptions& options)
       : world_(world),
-        url_("http://" + net::to_string(local_way_to(address))),
-        door_(door),
+        address_(address),
+        door_(std::move(door)),
         game_(std::move(game)),
         edges_(world, std::move(sockets), door_.authority(), metrics_),
         errands_(world, options.log),
         ticks_(world, frames_, edges_, errands_, metrics_) {}
 
-  /// Commands that find no address wait for the world's lock, so that goes first, and then the calls under way end.
-  ~RunningServer() override { std::atomic_store(&admin_access_, {}); }
+  /// The address goes first, and then the calls under way end.
+  ~RunningServer() override {
+    const std::lock_guard lock(publishing_);
+    published_ = false;
+    admin_.close();
+  }
 
   Result<void> open_http(net::Descriptor listener, const ServerOptions& options) {
-    auto assets =
-        AssetService::start(world_.settings(), options, [this](const auto& url, const auto& key, auto version) {
-          edges_.post([=](edge::Edge& edge) { edge.announce({url, key, version}); });
-        });
-    if (!assets) return fail(assets.error());
-    assets_ = std::move(*assets);
-    auto access = AdminAccess::publish(options.folder, url_);
-    if (!access) return fail(access.error());
-    admin_access_ = std::move(*access);
-    std::vector<net::HttpRoute> all = routes();
-    all.insert(all.end(), options.routes.begin(), options.routes.end());
-    auto http = net::HttpServer::start(std::move(listener), std::move(all));
-    if (!http) return fail(http.error());
-    http_ = std::move(*http);
-    return {};
+    const auto announce = [this](const auto& url, const auto& key, auto version) {
+      edges_.post([=](edge::Edge& edge) { edge.announce({url, key, version}); });
+    };
+    return start_tls(options)
+        .and_then([&] { return AssetService::start(world_.settings(), options, announce); })
+        .and_then([&](std::unique_ptr<AssetService> assets) {
+          assets_ = std::move(assets);
+          url_ = url_of(net::to_string(local_way_to(address_)), has_own_certificate());
+          const std::lock_guard lock(publishing_);
+          published_ = true;
+          return publish(options.folder);
+        })
+        .and_then([&] {
+          std::vector<net::HttpRoute> all = routes();
+          copy_to_end(all, options.routes);
+          return net::HttpServer::start(
+              std::move(listener), std::move(all),
+              {.requests_per_second = address_.is_loopback() ? 0 : world_.settings().requests_per_second,
+               .tls = tls_.get()});
+        })
+        .map([this](std::unique_ptr<net::HttpServer> http) { http_ = std::move(http); });
   }
 
   const std::string& url() const override { return url_; }
 
+  std::vector<std::string> invites() const override {
+    if (const std::string& named = world_.settings().public_address; !named.empty())
+      return {url_of(named, has_own_certificate())};
+    std::vector<std::string> links;
+    for (const Address& address : address_.is_any() ? net::own_addresses(address_.port) : std::vector{address_})
+      links.push_back(url_of(net::to_string(address), false));
+    return links;
+  }
+
  private:
+  bool has_own_certificate() const { return !world_.settings().tls_certificate_file.empty(); }
+
+  /// Unless `vouched_for` by the certificate's issuer, it names the key.
+  std::string url_of(const std::string& host, bool vouched_for) const {
+    if (!tls_) return "http://" + host;
+    return "https://" + host + (vouched_for ? "" : "/#key=" + tls_->key_hash());
+  }
+
+  Result<void> publish(const std::filesystem::path& folder) {
+    return admin_.open(folder, url_of(net::to_string(local_way_to(address_)), false));
+  }
+
+  Result<void> start_tls(const ServerOptions& options) {
+    const Settings& settings = world_.settings();
+    if (!uses_tls(settings, address_)) return {};
+    const std::filesystem::path chain =
+        options.folder / (has_own_certificate() ? settings.tls_certificate_file : "tls.pem");
+    const auto reloaded = [this, folder = options.folder, log = options.log](const Result<std::string>& key) {
+      const std::lock_guard lock(publishing_);
+      const auto used = key.and_then([&](const std::string&) { return published_ ? publish(folder) : Result<void>(); });
+      log(used ? "the certificate is reloaded" : "the old certificate stays: " + used.error().message);
+    };
+    return (has_own_certificate() ? Result<void>() : World::keep_secret(chain, net::make_certificate))
+        .and_then([&] {
+          return net::TlsRelay::start(
+              {chain, settings.tls_key_file.empty() ? chain : options.folder / settings.tls_key_file, reloaded});
+        })
+        .map([this](std::unique_ptr<net::TlsRelay> relay) { tls_ = std::move(relay); });
+  }
+
   std::vector<net::HttpRoute> routes() {
     const auto own_site = [this](const HttpRequest& request) { return door_.check_origin(request); };
+    const auto metrics = [this](const HttpRequest&) {
+      return HttpResponse{200, metrics_.render(world_.status(), world_.costs()), "text/plain; version=0.0.4"};
+    };
+    const auto token_unless_private = [this](const HttpRequest& request) {
+      return address_.is_loopback() ? std::nullopt : admin_.guard(request);
+    };
     std::vector<net::HttpRoute> routes{
-        {.path = "/healthz", .handler = [this](const HttpRequest&) { return health(); }, .immediate = true},
-        {.path = "/metrics",
-         .handler =
-             [this](const HttpRequest&) {
-               return HttpResponse{200, metrics_.render(world_.status(), world_.costs()), "text/plain; version=0.0.4"};
-             },
-         .immediate = true},
+        {.path = "/healthz",
+         .handler = [this](const HttpRequest&) { return health(); },
+         .immediate = true,
+         .in_the_clear = true},
+        {.path = "/readyz",
+         .handler = [this](const HttpRequest&) { return readiness(); },
+         .immediate = true,
+         .in_the_clear = true},
+        {.path = "/metrics", .handler = metrics, .guard = token_unless_private, .immediate = true},
         {.method = "POST",
          .path = "/join",
          .handler = [this](const HttpRequest& request) { return door_.join(request); },
@@ -74,14 +138,16 @@ class RunningServer final : public Server {
         {.path = "/play", .guard = own_site, .websockets = &edges_},
         assets_->route(),
     };
-    for (const char* method : {"GET", "POST", "DELETE"}) {
-      routes.push_back({.method = method,
-                        .path = "/admin/*",
-                        .handler = [this](const HttpRequest& request) { return admin(request); },
-                        .guard = [this](const HttpRequest& request) { return check_admin_token(request); },
-                        .body_bytes_max = admin_body_bytes_max});
-    }
+    copy_to_end(routes, admin_.routes());
     return routes;
+  }
+
+  /// Whether newcomers should be sent here.
+  HttpResponse readiness() const {
+    HttpResponse response = health();
+    if (response.body == "ok\n" && !world_.takes_clients()) response.body = "it takes no players\n";
+    if (response.body != "ok\n") response.status = 503;
+    return response;
   }
 
   /// A server that cannot save is still alive: restarting it would only throw its players out.
@@ -91,49 +157,42 @@ class RunningServer final : public Server {
     return {200, refusing == Refusal::none ? "ok\n" : fmt::format("read-only: {}\n", describe(refusing))};
   }
 
-  std::optional<HttpResponse> check_admin_token(const HttpRequest& request) const {
-    const auto access = std::atomic_load(&admin_access_);
-    if (!access) return http_response(error_response({Errc::unavailable, "the server is stopping"}));
-    if (access->admits(net::find_field(request.headers, "Authorization").value_or(""))) return std::nullopt;
-    HttpResponse refusal =
-        http_response(error_response({Errc::denied, "the admin API needs the token from the world's folder"}));
-    refusal.status = 401;
-    refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
-    return refusal;
-  }
-
-  HttpResponse admin(const HttpRequest& request) {
-    return http_response(
-        world_.admin({request.method, request.path, {request.query.begin(), request.query.end()}, request.body}));
-  }
-
   // Each uses only those above it, and so is stopped before them.
   World& world_;
+  const Address address_;
   std::string url_;
+  std::mutex publishing_;
+  bool published_ = false;  // Guarded by publishing_.
+  std::unique_ptr<net::TlsRelay> tls_;
   Door door_;
   Metrics metrics_;
+  AdminService admin_{world_, metrics_};
   FramePool frames_;
   std::unique_ptr<GameService> game_;
   Edges edges_;
   Errands errands_;
   TickThread ticks_;
   std::unique_ptr<AssetService> assets_;
-  std::shared_ptr<const AdminAccess> admin_access_;
+
   std::unique_ptr<net::HttpServer> http_;
 };
 
 }  // namespace
 
 Result<std::string> public_url(const Settings& settings, const Address& address) {
-  if (!settings.public_address.empty()) return "http://" + settings.public_address;
-  if (!address.is_any()) return "http://" + net::to_string(address);
+  const std::string scheme = uses_tls(settings, address) ? "https://" : "http://";
+  if (!settings.public_address.empty()) return scheme + settings.public_address;
+  if (!address.is_any()) return scheme + net::to_string(address);
   return fail(Errc::invalid_argument,
               "a server of a cluster tells clients of the others, so it needs the setting public_address, or one "
               "address to listen on");
 }
 
 Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, const ServerOptions& options) {
-  auto door = Door::create(world, port.address);
+  if (options.is_public && !uses_tls(world.settings(), port.address) && !port.address.is_loopback())
+    return fail(Errc::invalid_argument,
+                "--public would send players' secrets in the clear, since the setting tls is \"off\"");
+  auto door = Door::create(world, port.address, options.is_public);
   if (!door) return fail(door.error());
   auto sockets = Edges::open_sockets(world.settings(), std::move(port.udp));
   if (!sockets) return fail(sockets.error());
@@ -141,11 +200,10 @@ Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, cons
   if (!game) return fail(game.error());
   if (!door->takes_guests() && world.settings().guests == Guests::loopback) {
     options.log(
-        "guests are refused, since their secrets would cross the network in the clear; to allow that, set guests = "
-        "\"anywhere\"");
+        R"(guests are refused, since the server is open to the network; --public or guests = "anywhere" lets them in)");
   }
-  auto server =
-      std::make_unique<RunningServer>(world, *door, std::move(*game), std::move(*sockets), port.address, options);
+  auto server = std::make_unique<RunningServer>(world, std::move(*door), std::move(*game), std::move(*sockets),
+                                                port.address, options);
   if (const auto opened = server->open_http(std::move(port.listener), options); !opened) return fail(opened.error());
   return server;
 }

@@ -21,6 +21,7 @@ void run_ticks(const std::stop_token& stop, World& world, FramePool& frames, Edg
     std::shared_ptr<Frame> frame = frames.take();
     const Duration waited = world.tick(commands, *frame);
     metrics.record_tick(start + waited, Clock::now());
+    if (frame->tick % world.settings().motion.ticks_per_second == 0) metrics.sample(world.status());
     errands.post(frame->errands);
     // A server that never has clients need not keep track of what they would see.
     if (!has_clients) frame->clear();

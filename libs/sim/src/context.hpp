@@ -25,6 +25,9 @@ struct Context {
         line.begin(), line.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
     outbox.log.push_back(std::move(line));
   }
+  bool is_chest(MaterialId material) const {
+    return material < materials.size() && materials[material].name == chest_name;
+  }
   bool in_cluster() const { return options.node != NodeId{}; }
   /// It has come, gone, or changed in more than its pose.
   void note_news_of(EntityId entity) {

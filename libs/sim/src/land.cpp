@@ -105,14 +105,14 @@ Tick Land::changed_at(ChunkPos chunk) const {
   return found == nullptr ? 0 : (*found)->changed;
 }
 
-void Land::evict() {
+void Land::evict(bool however_recent) {
   const auto older = [&](Tick then, std::uint32_t seconds) {
     return context_.tick - then > context_.ticks_in(seconds);
   };
   for (auto entry = chunks_.begin(); entry != chunks_.end();) {
     ResidentChunk& resident = *entry->second;
     if (resident.loading.ticket == 0 && resident.last_record <= context_.progress.chunks_stored) {
-      if (older(resident.used, chunk_idle_seconds)) {
+      if (however_recent || older(resident.used, chunk_idle_seconds)) {
         entry = chunks_.erase(entry);
         continue;
       }

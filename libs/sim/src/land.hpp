@@ -54,7 +54,7 @@ class Land final : public CollisionSource {
   void finish_replacing();
 
   /// Lets go of what has not been used for a while, unless the store still lacks some of its edits.
-  void evict();
+  void evict(bool however_recent = false);
   /// 0 if it has not changed since it came into memory.
   Tick changed_at(ChunkPos chunk) const;
   std::size_t size() const { return chunks_.size(); }

@@ -29,6 +29,7 @@ class Referee {
   bool exhausted(Handle owner) const;
   /// Those who have used the most work since the game was installed, costliest first.
   std::vector<std::pair<AvatarId, std::uint64_t>> costliest_owners(std::size_t count) const;
+  std::vector<std::pair<SectorPos, std::uint64_t>> costliest_places(std::size_t count) const;
 
  private:
   std::uint64_t share_of(Handle owner) const;
@@ -38,6 +39,7 @@ class Referee {
   std::unique_ptr<Game> game_;
   HashMap<MaterialId, std::string> drops_;
   HashMap<Handle, std::uint64_t> debts_, totals_;
+  HashMap<SectorPos, std::uint64_t> place_totals_;
   std::uint64_t tick_work_ = 0;
 };
 

@@ -54,7 +54,7 @@ Result<void> Replay::play(Bytes call) {
     case Call::tick:
       return with_arguments<Commands>(in, [&](Commands& commands) { simulation.tick(commands, frame_); });
     case Call::publish:
-      return with_arguments<std::uint64_t, Cause, ChunkBox, std::vector<Material>>(
+      return with_arguments<std::uint64_t, Cause, VoxelBox, std::vector<Material>>(
           in, [&](auto&... each) { return simulation.publish(each...); });
     case Call::install:
       return with_arguments<Buffer, std::string>(in, [&](const Buffer& source, const std::string& secret) {
@@ -63,6 +63,9 @@ Result<void> Replay::play(Bytes call) {
       });
     case Call::order:
       return with_arguments<OperatorOrder>(in, [&](OperatorOrder& order) { simulation.order(order); });
+    case Call::roll_back:
+      return with_arguments<RollbackStep>(
+          in, [&](RollbackStep& step) { simulation.order(step, std::make_shared<RollbackTally>()); });
     case Call::verdict:
       return with_arguments<std::uint32_t>(in, [&](std::uint32_t ticket) { simulation.verdict(ticket); });
     case Call::dismiss:

@@ -19,10 +19,6 @@ bool Rules::changes_nothing(const Action& action) {
          (items != nullptr && (items->verb == ItemVerb::cancel || items->verb == ItemVerb::look));
 }
 
-bool Rules::is_chest(std::optional<MaterialId> material) const {
-  return material && *material < context_.materials.size() && context_.materials[*material].name == chest_name;
-}
-
 void Rules::check_sight(const Request& request, VoxelPos target, Transaction& transaction) {
   for (const VoxelPos eye : request.eyes) {
     const std::optional<bool> seen = in_sight(eye, target, transaction.objects().land);
@@ -38,12 +34,13 @@ Rules::Answer Rules::perform(const Request& request, const SetVoxel& edit, Trans
   check_sight(request, edit.pos, transaction);
   if (edit.material >= context_.materials.size()) transaction.refuse(Refusal::unknown_material);
   if (transaction.stopped()) return Answer::now;
+  transaction.site = {edit.pos, edit.material == materials::air ? Deed::dig : Deed::place};
   happening::Edit happened{false, handle_of(request.actor), edit.pos, *before, edit.material};
   const bool changes = before != edit.material;
   if (changes) referee_.handle(transaction, happened);
   transaction.set_voxel(edit.pos, edit.material, Cause::player);
   if (transaction.stopped() || !changes) return Answer::once_saved;
-  if (is_chest(before)) transaction.move_all(edit.pos, request.actor, Cause::building);
+  if (context_.is_chest(*before)) transaction.move_all(edit.pos, request.actor, Cause::building);
   if (!edit.free) pay_for(request, *before, edit.material, transaction);
   happened.made = true;
   referee_.handle(transaction, happened);
@@ -84,6 +81,11 @@ Rules::Answer Rules::perform(const Request&, const Script& script, Transaction& 
   return Answer::once_saved;
 }
 
+Rules::Answer Rules::perform(const Request&, const RollBack& order, Transaction& transaction) {
+  roll_back(order, transaction);
+  return Answer::once_saved;
+}
+
 Rules::Answer Rules::perform(const Request& request, const ItemAction& action, Transaction& transaction) {
   // A later session of the avatar has been told which keys are free, so an earlier one may use no more.
   Player* player = crowd_.player_of(request.asker.session);
@@ -119,7 +121,8 @@ void Rules::use_container(const Request& request, const ItemAction& action, Tran
   const Party chest = action.container;
   check_sight(request, action.container, transaction);
   if (!transaction.may_change({action.container, action.container})) transaction.refuse(Refusal::claimed);
-  if (!is_chest(transaction.voxel(action.container))) transaction.refuse(Refusal::no_container);
+  if (!context_.is_chest(transaction.voxel(action.container).value_or(materials::air)))
+    transaction.refuse(Refusal::no_container);
   if (transaction.stopped() && !transaction.parked()) return;
   const Holder* contents = transaction.holder(chest.id);
   for (const Item& item : action.items) {

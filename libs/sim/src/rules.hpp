@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "referee.hpp"
+#include "reversals.hpp"
 #include "trades.hpp"
 
 namespace worldhold::sim {
@@ -16,7 +17,7 @@ struct SetVoxel {
 struct GrantStock {};
 
 /// What a request does. It may be run several times, since a transaction that parks is undone.
-using Action = std::variant<SetVoxel, ItemAction, GrantStock, OperatorOrder, Happening, Script>;
+using Action = std::variant<SetVoxel, ItemAction, GrantStock, OperatorOrder, Happening, Script, RollBack>;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a move of `eyes` always has room.
 struct Request {
@@ -51,10 +52,10 @@ class Rules {
   static Answer perform(const Request& request, const OperatorOrder& order, Transaction& transaction);
   Answer perform(const Request& request, const Happening& happening, Transaction& transaction);
   Answer perform(const Request& request, const Script& script, Transaction& transaction);
+  static Answer perform(const Request& request, const RollBack& order, Transaction& transaction);
   static void check_sight(const Request& request, VoxelPos target, Transaction& transaction);
   void pay_for(const Request& request, MaterialId before, MaterialId after, Transaction& transaction);
   void use_container(const Request& request, const ItemAction& action, Transaction& transaction);
-  bool is_chest(std::optional<MaterialId> material) const;
 
   Context& context_;
   Crowd& crowd_;

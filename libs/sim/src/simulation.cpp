@@ -129,6 +129,11 @@ std::uint32_t Simulation::order(Script script, Handle actor) {
   return parts_->enter(std::move(script), actor);
 }
 
+std::uint32_t Simulation::order(RollbackStep step, std::shared_ptr<RollbackTally> tally) {
+  parts_->tape.note(Call::roll_back, step);
+  return parts_->enter(sim::RollBack{std::move(step), std::move(tally)}, {});
+}
+
 std::uint32_t Simulation::Parts::enter(sim::Action action, Handle actor) {
   if (++last_ticket == 0) ++last_ticket;
   requests.add({{SessionId{}, last_ticket}, avatar_of(actor), std::move(action)});
@@ -173,6 +178,19 @@ std::optional<Simulation::Whereabouts> Simulation::find(AvatarId avatar) const {
                      parts_->border ? parts_->border->host_of(parts_->crowd.entity_of(*player)) : NodeId{}};
 }
 
+std::vector<std::pair<std::string, Position>> Simulation::everyone(std::size_t most) const {
+  std::vector<std::pair<std::string, Position>> all;
+  const std::span players = parts_->crowd.players();
+  for (const sim::Player& player : players.first(std::min(most, players.size())))
+    all.emplace_back(player.name, parts_->crowd.body_of(player).feet);
+  return all;
+}
+
+void Simulation::shed() {
+  parts_->context.news.clear();
+  parts_->land.evict(true);
+}
+
 Outbox& Simulation::outbox() { return parts_->context.outbox; }
 const MaterialTable& Simulation::materials() const { return parts_->context.materials; }
 std::uint64_t Simulation::world_hash() const { return parts_->tape.hash(); }
@@ -190,7 +208,9 @@ SimulationStats Simulation::stats() const {
 
 GameCosts Simulation::costs() const {
   const Game* game = parts_->referee.game();
-  return game == nullptr ? GameCosts() : GameCosts{game->costs(), parts_->referee.costliest_owners(20)};
+  return game == nullptr
+             ? GameCosts()
+             : GameCosts{game->costs(), parts_->referee.costliest_owners(20), parts_->referee.costliest_places(20)};
 }
 
 }  // namespace worldhold

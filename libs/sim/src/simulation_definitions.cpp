@@ -86,7 +86,7 @@ std::vector<MaterialId> add_materials(sim::Context& context, Record& record, std
 
 Entry secret_entry(std::string secret) { return {sim::key_on(sim::Shelf::secret), std::move(secret)}; }
 
-Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
+Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const VoxelBox& box,
                                       std::span<const Material> materials) {
   sim::Context& context = parts_->context;
   if (context.options.recording)
@@ -98,7 +98,7 @@ Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const Ch
   Published published{context.open_record(), add_materials(context, record, materials)};
   record.publication = {stage, cause, box, published.ids};
   parts_->recorder.seal();
-  parts_->land.begin_replacing(box, published.record);
+  parts_->land.begin_replacing(chunks_of(box), published.record);
   return published;
 }
 

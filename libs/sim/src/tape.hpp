@@ -19,6 +19,7 @@ enum class Call : std::uint8_t {
   set_role,
   tell,
   save_avatars,
+  roll_back,
   hash
 };
 

@@ -42,6 +42,15 @@ bool Transaction::has_lasting_changes() const {
          !objects_.bench.entries.empty() || std::any_of(entities.begin(), entities.end(), is_kept);
 }
 
+std::optional<VoxelPos> Transaction::place() const {
+  if (site) return site->first;
+  if (last_chunk_ != nullptr) return origin_of(last_chunk_->pos);
+  if (const auto entities = objects_.bench.entities.all(); !entities.empty())
+    return voxel_of(objects_.population.state(entities.front().first).body.feet);
+  const Player* player = objects_.crowd.player_of(actor_);
+  return player == nullptr ? std::nullopt : std::optional(voxel_of(objects_.crowd.body_of(*player).feet));
+}
+
 void Transaction::keep_entities() {
   Population& population = objects_.population;
   for (const auto& [id, before] : objects_.bench.entities.all()) {

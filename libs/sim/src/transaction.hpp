@@ -5,6 +5,7 @@
 #include "population.hpp"
 #include "recorder.hpp"
 #include "tenure.hpp"
+#include "worldhold/model/rollback.hpp"
 
 namespace worldhold::sim {
 
@@ -92,6 +93,8 @@ class Transaction {
   void set_voxel(VoxelPos pos, MaterialId material, Cause cause);
   void fill(const VoxelBox& box, MaterialId material, Cause cause);
   bool may_change(const VoxelBox& box) const;
+  /// Changes those voxels of the run that still hold what it expects, and returns their number.
+  std::uint32_t reverse(const Reversal& run);
   /// Null once it has stopped.
   ResidentChunk* chunk_at(VoxelPos pos);
 
@@ -124,8 +127,17 @@ class Transaction {
   bool has_changes() const { return effect_count_ != 0 || has_lasting_changes(); }
   const Objects& objects() const { return objects_; }
   AvatarId actor() const { return actor_; }
+  /// From here on it acts for that rollback, which no claim holds back.
+  void act_for_rollback(std::uint64_t number) {
+    actor_ = AvatarId{number};
+    overrules_ = true;
+  }
+  /// Where it is mostly at work, if that can be told.
+  std::optional<VoxelPos> place() const;
   std::uint64_t work = 0;
   Age age;
+  /// The edit that its transfers are made for.
+  std::optional<std::pair<VoxelPos, Deed>> site;
   /// It will change a voxel, so the chunks' locks are sent for along with their voxels.
   bool edits_land = false;
 
@@ -152,11 +164,11 @@ class Transaction {
   void keep_entities();
 
   const Objects& objects_;
-  const AvatarId actor_;
+  AvatarId actor_;
   const std::size_t first_edit_, first_item_byte_;
   const std::uint32_t first_transfer_;
   Refusal refusal_ = Refusal::none;
-  bool parked_ = false, committed_ = false;
+  bool parked_ = false, committed_ = false, overrules_ = false;
   std::string reason_;
   std::size_t effect_count_ = 0;
   ResidentChunk* last_chunk_ = nullptr;

@@ -50,6 +50,12 @@ std::optional<EntryId> Transaction::move(Party from, Party to, Item item, Cause 
   ByteWriter writer(recorder.record.items);
   write_change(writer, Transfer{entry, cause, from.id, to.id, link(giver), link(taker), std::move(item.kind),
                                 item.amount, item.id});
+  if (const std::optional<VoxelPos> chest = from.place ? from.place : to.place;
+      site && chest.value_or(site->first) == site->first) {
+    write_change(writer, Sighting{site->first, site->second, actor_, std::move(item.data)});
+  } else if (chest) {
+    write_change(writer, Sighting{*chest, from.place ? Deed::take : Deed::put, actor_, std::move(item.data)});
+  }
   ++recorder.transfers;
   return entry;
 }

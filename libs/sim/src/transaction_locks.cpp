@@ -47,7 +47,7 @@ void Transaction::secure() {
   for (const auto& [id, before] : bench.entities.all()) {
     if (before.handle != Handle{}) tenure.pin(lock_of(before.handle), age);
   }
-  if (actor_ != AvatarId{}) tenure.pin(lock_of(handle_of(actor_)), age);
+  if (actor_ != AvatarId{} && !overrules_) tenure.pin(lock_of(handle_of(actor_)), age);
 }
 
 }  // namespace worldhold::sim

@@ -5,11 +5,6 @@ namespace {
 
 constexpr VoxelPos neighbour_steps[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
 
-VoxelBox common_part(const VoxelBox& a, const VoxelBox& b) {
-  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), std::max(a.min.z, b.min.z)},
-          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}};
-}
-
 bool covers(MaterialTraits traits) { return traits.solid && traits.opacity == 255; }
 
 }  // namespace
@@ -42,7 +37,7 @@ std::optional<MaterialId> Transaction::voxel(VoxelPos pos) {
 }
 
 bool Transaction::may_change(const VoxelBox& box) const {
-  if (!objects_.claims.any()) return true;
+  if (!objects_.claims.any() || overrules_) return true;
   const Handle actor = handle_of(actor_);
   const auto excludes = [actor](const Claim& claim) {
     return claim.owner != actor && std::find(claim.friends.begin(), claim.friends.end(), actor) == claim.friends.end();
@@ -99,7 +94,7 @@ void Transaction::fill(const VoxelBox& box, MaterialId material, Cause cause) {
   chunks.for_each([&](ChunkPos pos) {
     ResidentChunk* chunk = chunk_at(origin_of(pos));
     if (chunk == nullptr) return;
-    VoxelBox starts = common_part(box, voxels_of(pos));
+    VoxelBox starts = overlap_of(box, voxels_of(pos));
     if (chunk->carries_data != false) drop_data(*chunk, starts);
     // Whole rows join into one run, and so do whole layers.
     std::uint32_t count = starts.max.x - starts.min.x + 1;
@@ -119,6 +114,25 @@ void Transaction::fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t
     if (before != material)
       record(chunk, {first, before, material, cause, actor_, static_cast<std::uint16_t>(alike - 1)});
   }
+}
+
+std::uint32_t Transaction::reverse(const Reversal& run) {
+  if (run.wanted >= objects_.context.materials.size()) refuse(Refusal::unknown_material);
+  ResidentChunk* chunk = chunk_at(origin_of(run.chunk));
+  std::uint32_t reversed = 0;
+  for (std::uint32_t at = run.index, end = at + run.more + 1, alike = 0; chunk != nullptr && at < end; at += alike) {
+    const auto first = static_cast<VoxelIndex>(at);
+    alike = chunk->voxels->run_at(first, end - at);
+    if (chunk->voxels->get(first) != run.found) continue;
+    reversed += alike;
+    if (run.found == run.wanted) continue;
+    record(*chunk, {first, run.found, run.wanted, Cause::rollback, actor_, static_cast<std::uint16_t>(alike - 1)});
+    for (std::uint32_t index = at; index < at + alike && chunk->carries_data != false; ++index) {
+      const VoxelPos pos = voxel_at(run.chunk, static_cast<VoxelIndex>(index));
+      drop_data(*chunk, {pos, pos});
+    }
+  }
+  return reversed;
 }
 
 void Transaction::drop_data(ResidentChunk& chunk, const VoxelBox& box) {

@@ -104,8 +104,9 @@ TEST_F(Edits, WaitForAPublicationAndThenLieOnTopOfIt) {
   rig.storing = false;
   const std::vector<Material> names{{"#123456"}, {"stone"}};
   const ChunkBox box{chunk_of(near), chunk_of(near)};
-  EXPECT_THAT(testing::must(rig.simulation.publish(5, Cause::fill, box, names)).ids,
-              ElementsAre(materials::builtin_count, materials::stone));
+  EXPECT_THAT(
+      testing::must(rig.simulation.publish(5, Cause::fill, {origin_of(box.min), origin_of(box.max)}, names)).ids,
+      ElementsAre(materials::builtin_count, materials::stone));
   rig.edit(1, near, materials::air);
   rig.tick();
   EXPECT_THAT(rig.frame.new_materials, ElementsAre(names[0]));

@@ -11,10 +11,10 @@ namespace {
 
 constexpr std::size_t idle_connections_max = 8;
 
-Result<void> transact(Connection& connection, const Work& work) {
-  auto result = connection.run(connection.engine() == Engine::sqlite ? "BEGIN IMMEDIATE" : "BEGIN")
-                    .and_then([&] { return work(connection); })
-                    .and_then([&] { return connection.run("COMMIT"); });
+Result<void> transact(Connection& connection, std::string_view begin, const Work& work) {
+  auto result = connection.run(begin).and_then([&] { return work(connection); }).and_then([&] {
+    return connection.run("COMMIT");
+  });
   // If this fails too, the transaction or the connection has gone already.
   if (!result) (void)connection.script("ROLLBACK");
   return result;
@@ -94,15 +94,20 @@ Result<void> Database::use(const Work& work) {
   return named(name_, result);
 }
 
+Result<void> Database::read(const Work& work) {
+  const char* begin = engine_ == Engine::sqlite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+  return use([&](Connection& db) { return transact(db, begin, work); });
+}
+
 Result<void> Database::write(const Work& work) {
-  if (engine_ == Engine::postgres) return use([&](Connection& db) { return transact(db, work); });
+  if (engine_ == Engine::postgres) return use([&](Connection& db) { return transact(db, "BEGIN", work); });
   const std::lock_guard lock(sqlite_writer_mutex_);
   if (!sqlite_writer_) {
     auto connection = take_connection();
     if (!connection) return fail(name_, connection.error());
     sqlite_writer_ = std::move(*connection);
   }
-  return named(name_, transact(*sqlite_writer_, work));
+  return named(name_, transact(*sqlite_writer_, "BEGIN IMMEDIATE", work));
 }
 
 Result<std::unique_ptr<Connection>> Database::snapshot() {

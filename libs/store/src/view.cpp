@@ -139,8 +139,7 @@ void View::walk_ahead(const ChunkBox& box, const std::function<bool(Change)>& vi
 
 Error loss_of(KeyRange range, const Error& cause) {
   const ChunkBox box = range.box();
-  const std::string chunks = range.first == range.last ? "chunk " + to_string(box.min)
-                                                       : "chunks " + to_string(box.min) + ":" + to_string(box.max);
+  const std::string chunks = range.first == range.last ? "chunk " + to_string(box.min) : "chunks " + to_string(box);
   return {cause.code, "cannot read the index of " + chunks + ": " + cause.message};
 }
 

@@ -84,11 +84,13 @@ Result<void> Catalog::pin(const TerrainSettings& terrain, bool edited) {
       [&](sql::Connection& db) { return db.run("UPDATE world SET terrain = $1", {terrain_line(terrain)}); });
 }
 
-Result<MaterialTable> Catalog::materials() {
+Result<MaterialTable> Catalog::materials(sql::Connection& db) {
   MaterialTable table;
-  return home_->use([&](sql::Connection& db) { return read_materials(db, table); }).map([&] {
-    return std::move(table);
-  });
+  return read_materials(db, table).map([&] { return std::move(table); });
+}
+
+Result<MaterialTable> Catalog::materials() {
+  return home_->get([](sql::Connection& db) { return materials(db); });
 }
 
 Result<std::vector<MaterialId>> Catalog::define(std::span<const Material> materials) {
@@ -122,14 +124,16 @@ Result<void> Catalog::restyle(std::span<const std::pair<MaterialId, MaterialTrai
       [&](sql::Connection& db) { return db.run_bulk("UPDATE materials SET traits = @2 {from} WHERE id = @1", rows); });
 }
 
-Result<std::vector<Entry>> Catalog::entries() {
+Result<std::vector<Entry>> Catalog::entries(sql::Connection& db) {
   std::vector<Entry> entries;
-  const auto read = [&](sql::Connection& db) {
-    return db.run("SELECT name, value FROM entries", {}, [&](const sql::Row& row) {
-      if (!row.text(0).empty()) entries.push_back({std::string(row.text(0)), std::string(row.text(1))});
-    });
+  const auto keep = [&](const sql::Row& row) {
+    if (!row.text(0).empty()) entries.push_back({std::string(row.text(0)), std::string(row.text(1))});
   };
-  return home_->use(read).map([&] { return std::move(entries); });
+  return db.run("SELECT name, value FROM entries", {}, keep).map([&] { return std::move(entries); });
+}
+
+Result<std::vector<Entry>> Catalog::entries() {
+  return home_->get([](sql::Connection& db) { return entries(db); });
 }
 
 Result<void> Catalog::put_entries(const std::map<std::string, std::string>& changes) {

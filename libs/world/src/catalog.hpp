@@ -18,6 +18,7 @@ class Catalog {
   [[nodiscard]] Result<void> pin(const TerrainSettings& terrain, bool edited);
 
   [[nodiscard]] Result<MaterialTable> materials();
+  static Result<MaterialTable> materials(sql::Connection& db);
   /// Gives them the ids from `first` on. Harmless to repeat.
   [[nodiscard]] Result<void> add_materials(MaterialId first, std::span<const Material> materials);
   /// For a cluster, whose servers have to agree on ids: adds the names that are new, and returns every one's id.
@@ -25,6 +26,7 @@ class Catalog {
   [[nodiscard]] Result<void> restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes);
 
   [[nodiscard]] Result<std::vector<Entry>> entries();
+  static Result<std::vector<Entry>> entries(sql::Connection& db);
   /// An empty value erases. Harmless to repeat.
   [[nodiscard]] Result<void> put_entries(const std::map<std::string, std::string>& changes);
   [[nodiscard]] Result<void> replace_entries(const std::vector<Entry>& entries);

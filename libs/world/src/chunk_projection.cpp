@@ -2,11 +2,12 @@
 
 namespace worldhold::world {
 
-ChunkProjection::ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, const Generator& generator,
-                                 const Environment& environment, std::uint32_t run)
+ChunkProjection::ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, history::Projection& history,
+                                 const Generator& generator, const Environment& environment, std::uint32_t run)
     : shelf_(shelf),
       catalog_(catalog),
       stages_(stages),
+      history_(history),
       generator_(generator),
       environment_(environment),
       run_(run),
@@ -34,7 +35,7 @@ Result<void> ChunkProjection::absorb(const Record& record) {
   // The names are durable before the mark passes them, so the catalog needs no position of its own.
   auto done = catalog_.add_materials(record.first_material, record.materials);
   if (done && record.publication) {
-    done = write_edits().and_then([&] { return write_publication(*record.publication, record.position); });
+    done = write_edits().and_then([&] { return write_publication(record); });
   }
   if (!done) return done;
   auto edit = record.edits.begin();
@@ -106,8 +107,52 @@ Result<void> ChunkProjection::lay(ChunkWriter& writer, const Publication& public
   });
 }
 
-Result<void> ChunkProjection::write_publication(const Publication& publication, JournalPosition position) {
-  return shelf_.write({position_, position, {}, {}, [&](ChunkWriter& writer) { return lay(writer, publication); }})
+Result<void> ChunkProjection::remember(const Publication& publication, JournalPosition record, std::int64_t time_ms) {
+  constexpr std::size_t chunks_at_once = 512;
+  const MaterialId filled = publication.cause == Cause::fill ? publication.ids.front() : as_generated;
+  return history_.keep_replaced(record, [&](const auto& add) {
+    std::vector<ChunkPos> chunks;
+    const auto add_chunks = [&] {
+      Result<void> added;
+      const auto read = shelf_.read(chunks, [&](ChunkPos pos, const Result<Bytes>& bytes) {
+        const auto stored = bytes.and_then(parse_stored);
+        if (!stored) return true;
+        const ChunkRecord old = stored->value_or(ChunkRecord());
+        const VoxelBox part = overlap_of(publication.box, voxels_of(pos));
+        added = add({pos,
+                     index_in_chunk(part.min),
+                     index_in_chunk(part.max),
+                     as_generated,
+                     filled,
+                     history::Event::Kind::chunk,
+                     Deed::replace,
+                     publication.cause,
+                     {},
+                     time_ms,
+                     old.version.count + 1,
+                     std::string(text_of(old.voxels))});
+        return added.has_value();
+      });
+      chunks.clear();
+      return read ? added : read;
+    };
+    return stages_
+        .read(publication.stage,
+              [&](const PatchView& patch) {
+                chunks.push_back(patch.pos);
+                return chunks.size() < chunks_at_once ? Result<void>() : add_chunks();
+              })
+        .and_then(add_chunks);
+  });
+}
+
+Result<void> ChunkProjection::write_publication(const Record& record) {
+  const Publication& publication = *record.publication;
+  const auto fill = [&](ChunkWriter& writer) { return lay(writer, publication); };
+  return remember(publication, record.position, record.time_ms)
+      .and_then([&] {
+        return shelf_.write({position_, record.position, {}, {}, fill});
+      })
       .map([&](JournalPosition reached) {
         position_ = reached;
         stages_.remove(publication.stage);

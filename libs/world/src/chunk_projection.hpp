@@ -5,6 +5,7 @@
 #include "shelf.hpp"
 #include "stages.hpp"
 #include "worldhold/base/hash_map.hpp"
+#include "worldhold/history/projection.hpp"
 #include "worldhold/model/mailbox.hpp"
 
 namespace worldhold::world {
@@ -13,8 +14,8 @@ namespace worldhold::world {
 /// it.
 class ChunkProjection {
  public:
-  ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, const Generator& generator,
-                  const Environment& environment, std::uint32_t run);
+  ChunkProjection(Shelf& shelf, Catalog& catalog, Stages& stages, history::Projection& history,
+                  const Generator& generator, const Environment& environment, std::uint32_t run);
 
   /// Never waits for the disk.
   void add(const std::shared_ptr<const RecordRun>& records);
@@ -27,6 +28,8 @@ class ChunkProjection {
   [[nodiscard]] Result<void> read(std::span<const ChunkPos> chunks, const std::function<bool(Bytes)>& visit);
   [[nodiscard]] Result<std::vector<ChunkPos>> list(const ChunkBox& box);
 
+  /// Gives the history the chunks that the patches are about to lie on. `record` is 0 in a cluster.
+  [[nodiscard]] Result<void> remember(const Publication& publication, JournalPosition record, std::int64_t time_ms);
   /// For a cluster, whose imports do not go through a journal: lays a stage's patches with that writer.
   [[nodiscard]] Result<void> lay(ChunkWriter& writer, const Publication& publication);
 
@@ -42,13 +45,14 @@ class ChunkProjection {
   [[nodiscard]] Result<void> absorb();
   [[nodiscard]] Result<void> absorb(const Record& record);
   [[nodiscard]] Result<void> write_edits();
-  [[nodiscard]] Result<void> write_publication(const Publication& publication, JournalPosition position);
+  [[nodiscard]] Result<void> write_publication(const Record& record);
   using Change = std::function<Result<void>(const std::optional<ChunkRecord>& stored, Buffer& out)>;
   [[nodiscard]] Result<void> change(ChunkWriter& writer, ChunkPos pos, const Change& make) const;
 
   Shelf& shelf_;
   Catalog& catalog_;
   Stages& stages_;
+  history::Projection& history_;
   const Generator generator_;
   const Environment& environment_;
   const std::uint32_t run_;

@@ -32,14 +32,28 @@ Result<void> check_position(const std::string& name, JournalPosition least, Jour
 
 Result<Connections> Connections::to(const Folder& folder, const std::string& url, const std::string& mark) {
   if (!url.empty()) {
-    return sql::Database::postgres(url, mark).map([](const auto& database) { return Connections{database, database}; });
+    return sql::Database::postgres(url, mark).map([](const auto& database) {
+      return Connections{database, database, database};
+    });
   }
   if (std::error_code unknown; std::filesystem::exists(Folder::retired(folder.journal()), unknown)) {
     return fail(Errc::invalid_argument, "this world has moved to PostgreSQL: put `database` back into worldhold.toml");
   }
-  return check_present(folder.journal()).and_then([&] { return check_present(folder.players()); }).map([&] {
-    return Connections{sql::Database::sqlite(folder.players()), sql::Database::sqlite(folder.journal())};
-  });
+  // The world does not hang on its history, so an operator may delete that.
+  const auto make_history = [&] {
+    if (check_present(folder.history())) return Result<void>();
+    std::error_code ignored;
+    for (const char* suffix : {"", "-wal", "-shm"})
+      std::filesystem::remove(folder.history().string() + suffix, ignored);
+    return sql::Database::create_sqlite(folder.history());
+  };
+  return check_present(folder.journal())
+      .and_then([&] { return check_present(folder.players()); })
+      .and_then(make_history)
+      .map([&] {
+        return Connections{sql::Database::sqlite(folder.players()), sql::Database::sqlite(folder.journal()),
+                           sql::Database::sqlite(folder.history())};
+      });
 }
 
 Result<Databases> Databases::open(const Folder& folder, const TerrainSettings& terrain, const std::string& url,
@@ -73,14 +87,16 @@ Result<Databases> Databases::open(const Folder& folder, const TerrainSettings& t
       check_position(folder.chunks().string(), store->mark(), store->mark(), **journal)
           .and_then([&] { return check_position(connections->home->name(), *range.first, *range.second, **journal); })
           .and_then([&] { return catalog.pin(terrain, edited); });
-  if (!together) return fail(together.error());
+  const auto history = together.and_then([&] { return history::History::open(connections->history); });
+  if (!history) return fail(history.error());
   return Databases{*id,
                    *connections,
                    catalog,
                    std::make_unique<LocalShelf>(std::move(*store), catalog),
                    std::move(*shards),
                    std::move(*journal),
-                   *range.first};
+                   *range.first,
+                   *history};
 }
 
 Result<Databases> Databases::join(const Folder& folder, const Settings& settings, const cluster::Profile& profile) {
@@ -117,7 +133,11 @@ Result<Databases> Databases::join(const Folder& folder, const Settings& settings
         const JournalPosition position = joined.shared->position_at_opening();
         return check_position(home->name(), position, position, *joined.journal);
       })
-      .map([&] { return std::move(joined); });
+      .and_then([&] { return history::History::open(home); })
+      .map([&](const history::History& opened) {
+        joined.history = opened;
+        return std::move(joined);
+      });
 }
 
 }  // namespace worldhold::world

@@ -5,19 +5,20 @@
 #include "folder.hpp"
 #include "local_shelf.hpp"
 #include "shared_shelf.hpp"
+#include "worldhold/history/history.hpp"
 #include "worldhold/journal/journal.hpp"
 #include "worldhold/players/shards.hpp"
 #include "worldhold/store/store.hpp"
 
 namespace worldhold::world {
 
-/// On PostgreSQL the two are the same.
+/// On PostgreSQL the three are the same.
 struct Connections {
   /// An empty URL stands for the folder's SQLite files.
   [[nodiscard]] static Result<Connections> to(const Folder& folder, const std::string& url,
                                               const std::string& mark = {});
 
-  std::shared_ptr<sql::Database> home, journal;
+  std::shared_ptr<sql::Database> home, journal, history;
 };
 
 /// A world's durable parts, open, and known to belong together.
@@ -39,6 +40,7 @@ struct Databases {
   std::unique_ptr<players::Shards> shards;
   std::unique_ptr<Journal> journal;
   JournalPosition players_position = 0;
+  std::optional<history::History> history;
   // In a cluster.
   std::unique_ptr<SharedShelf> shared;
   std::optional<cluster::Registry> registry;

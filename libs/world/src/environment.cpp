@@ -1,4 +1,5 @@
 #include "environment.hpp"
+#include "worldhold/world/times.hpp"
 
 #include <sodium.h>
 
@@ -8,10 +9,7 @@ Environment::Environment(OpenOptions options, bool in_cluster) : options_(std::m
   ensure(sodium_init() >= 0, "libsodium starts");
 }
 
-std::int64_t Environment::time_ms() const {
-  if (manual()) return manual_time_ms_;
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
+std::int64_t Environment::time_ms() const { return manual() ? manual_time_ms_.load() : time_now_ms(); }
 
 std::int64_t Environment::steady_ms() const {
   return manual() ? time_ms() : std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);

@@ -26,6 +26,9 @@ class Environment {
   std::string secret();
   void log(std::string_view line) const;
 
+  /// Once it is set, long work ends at its next step.
+  std::atomic<bool> stopping = false;
+
   /// Moves the made-up clock.
   void pass(std::int64_t milliseconds) { manual_time_ms_ += milliseconds; }
   /// Keeps the made-up numbers of this opening apart from those of others with the same seed.

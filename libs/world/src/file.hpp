@@ -42,4 +42,9 @@ class File {
 /// Makes the names in a folder durable.
 [[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
 
+/// Whether a relative path names something within the folder that it starts from.
+inline bool stays_inside(const std::filesystem::path& path) {
+  return !path.empty() && path.is_relative() && *path.lexically_normal().begin() != "..";
+}
+
 }  // namespace worldhold::world

@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Bytes of the lock file.
-constexpr int open_lock = 0, server_lock = 1, admin_lock = 2, creation_lock = 3;
-
-Result<File> open_lock_file(const Folder& folder) { return File::open(folder.lock(), O_RDWR | O_CREAT); }
-
 fs::path unfinished_mark(const Folder& folder) { return folder.path / "unfinished"; }
 
 /// Only what an interrupted creation has left may be cleared away: anything else could be a world without its settings.
@@ -39,26 +34,9 @@ Result<void> check_vacant(const Folder& folder) {
   return {};
 }
 
-class PublishedAccess final : public AdminAccess {
- public:
-  PublishedAccess(File lock, fs::path file, const std::string& token)
-      : lock_(std::move(lock)), file_(std::move(file)), expected_("Bearer " + token) {}
-  ~PublishedAccess() override {
-    std::error_code ignored;
-    fs::remove(file_, ignored);
-  }
-  bool admits(std::string_view authorization) const override {
-    return authorization.size() == expected_.size() &&
-           sodium_memcmp(authorization.data(), expected_.data(), expected_.size()) == 0;
-  }
-
- private:
-  File lock_;  // Tells a living server's file from a killed one's.
-  fs::path file_;
-  std::string expected_;
-};
-
 }  // namespace
+
+Result<File> open_lock_file(const Folder& folder) { return File::open(folder.lock(), O_RDWR | O_CREAT); }
 
 std::string random_token(std::size_t bytes) {
   ensure(sodium_init() >= 0, "libsodium starts");
@@ -94,7 +72,7 @@ Result<File> lock_world(const Folder& folder, Opener opener) {
 Result<void> create_contents(const Folder& folder, const TerrainSettings& terrain, const std::string& id,
                              std::span<const Material> materials) {
   std::error_code ignored;
-  for (const fs::path& part : {folder.journal(), folder.players(), folder.chunks()}) {
+  for (const fs::path& part : {folder.journal(), folder.players(), folder.history(), folder.chunks()}) {
     for (const char* suffix : {"", "-wal", "-shm"}) fs::remove_all(part.string() + suffix, ignored);
   }
   const auto home = sql::Database::sqlite(folder.players());
@@ -105,6 +83,26 @@ Result<void> create_contents(const Folder& folder, const TerrainSettings& terrai
       .and_then([&] { return sql::Database::create_sqlite(folder.players()); })
       .and_then([&] { return players::Shards::create(*home, id); })
       .and_then([&] { return Catalog(home).create(terrain, materials); });
+}
+
+Result<void> build_world(const Folder& folder, const std::function<Result<std::string>()>& fill,
+                         const std::function<Result<void>()>& clear) {
+  std::error_code error;
+  fs::create_directories(folder.path, error);
+  if (error) return file_error("make the folder", folder.path, error.value());
+  // The first look keeps a lock file out of a folder that is not ours.
+  if (auto vacant = check_vacant(folder); !vacant && !fs::exists(folder.lock(), error)) return vacant;
+  auto lock = open_lock_file(folder);
+  if (!lock) return fail(lock.error());
+  return lock->lock(creation_lock, true)
+      .and_then([&](bool) { return clear ? clear() : check_vacant(folder); })
+      .and_then([&] { return File::open(unfinished_mark(folder), O_WRONLY | O_CREAT); })
+      .and_then([&](const File&) { return fill(); })
+      .and_then([&](const std::string& settings) { return replace_file(folder.settings(), settings, 0600); })
+      .and_then([&] {
+        fs::remove(unfinished_mark(folder), error);
+        return sync_folder(folder.path).and_then([&] { return sync_folder(folder.path / ".."); });
+      });
 }
 
 Result<Settings> read_settings(const Folder& folder) {
@@ -125,53 +123,18 @@ bool World::exists(const std::filesystem::path& folder) {
 Result<void> World::create(const std::filesystem::path& path, const Settings& settings) {
   using namespace world;
   const Folder folder{path};
-  const std::string text = format_settings(settings);
+  std::string text = format_settings(settings);
   if (const auto valid = parse_settings(text); !valid) return fail(valid.error());
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error) return file_error("make the folder", path, error.value());
-  // The first look keeps a lock file out of a folder that is not ours.
-  if (auto vacant = check_vacant(folder); !vacant && !fs::exists(folder.lock(), error)) return vacant;
-  auto lock = open_lock_file(folder);
-  if (!lock) return fail(lock.error());
-  return lock->lock(creation_lock, true)
-      .and_then([&](bool) { return check_vacant(folder); })
-      .and_then([&] { return File::open(unfinished_mark(folder), O_WRONLY | O_CREAT); })
-      .and_then([&](const File&) {
-        std::vector<Material> materials = MaterialTable().all();
-        materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
-        return create_contents(folder, settings.terrain, random_token(16), materials);
-      })
-      .and_then([&] { return replace_file(folder.settings(), text, 0600); })
-      .and_then([&] {
-        fs::remove(unfinished_mark(folder), error);
-        return sync_folder(path).and_then([&] { return sync_folder(path / ".."); });
-      });
-}
-
-Result<std::unique_ptr<AdminAccess>> AdminAccess::publish(const std::filesystem::path& path, std::string_view url) {
-  using namespace world;
-  const Folder folder{path};
-  const std::string token = random_token(32);
-  auto lock = open_lock_file(folder);
-  if (!lock) return fail(lock.error());
-  const auto held = replace_file(folder.admin(), fmt::format("{}\n{}\n", url, token), 0600).and_then([&] {
-    return lock->lock(admin_lock, false);
+  return build_world(folder, [&] {
+    std::vector<Material> materials = MaterialTable().all();
+    materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
+    return create_contents(folder, settings.terrain, random_token(16), materials).map([&] { return text; });
   });
-  if (!held) return fail(held.error());
-  return std::make_unique<PublishedAccess>(std::move(*lock), folder.admin(), token);
 }
 
-Result<std::optional<AdminAddress>> AdminAccess::find(const std::filesystem::path& path) {
-  using namespace world;
-  const Folder folder{path};
-  const auto lock = File::open(folder.lock(), O_RDONLY);
-  if (!lock || !lock->locked_elsewhere(admin_lock)) return std::nullopt;
-  const auto text = read_small_file(folder.admin());
-  if (!text) return fail(text.error());
-  const std::size_t url_end = text->find('\n');
-  const std::string rest = text->substr(url_end + 1);
-  return AdminAddress{text->substr(0, url_end), rest.substr(0, rest.find('\n'))};
+Result<void> World::keep_secret(const std::filesystem::path& file, const std::function<std::string()>& make) {
+  std::error_code unknown;
+  return std::filesystem::exists(file, unknown) ? Result<void>() : world::replace_file(file, make(), 0600);
 }
 
 }  // namespace worldhold

@@ -140,16 +140,12 @@ Result<void> Membership::recover(const cluster::Member& member) {
   if (!journal) return fail(journal.error());
   const auto shelf = SharedShelf::open(databases_.connections.home, member);
   if (!shelf) return fail(shelf.error());
-  ChunkProjection chunks(**shelf, databases_.catalog, storage_.stages(), generator_, environment_, storage_.run());
-  players::Projection players(*databases_.shards, (*journal)->trimmed());
-  const auto add = [&](const auto& records) {
-    chunks.add(records);
-    players.add(records);
-  };
+  const JournalPosition trimmed = (*journal)->trimmed();
+  Projections projections(databases_, **shelf, {member.journal, trimmed, trimmed}, storage_.retention(),
+                          storage_.stages(), generator_, environment_, storage_.run());
   return (*journal)
-      ->replay(add)
-      .and_then([&] { return chunks.write(); })
-      .and_then([&] { return players.write(); })
+      ->replay([&](const auto& records) { projections.add(records); })
+      .and_then([&] { return projections.write(); })
       .and_then([&] { return (*journal)->trim((*journal)->committed()); })
       .map([this] { node_->announce_entries(); });
 }

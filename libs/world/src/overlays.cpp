@@ -7,7 +7,7 @@ namespace worldhold::world {
 
 tl::unexpected<Error> chunk_error(ChunkPos pos, const Error& cause) {
   const VoxelBox box = voxels_of(pos);
-  return fail("the chunk of " + to_string(box.min) + ":" + to_string(box.max), cause);
+  return fail("the chunk of " + to_string(box), cause);
 }
 
 Result<const DenseChunk*> Overlays::touched(const std::optional<ChunkRecord>& stored) {

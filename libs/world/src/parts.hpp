@@ -15,13 +15,19 @@ struct World::Parts {
         environment(std::move(options), opened.registry.has_value()),
         databases(std::move(opened)) {}
 
+  ~Parts() { environment.stopping = true; }
+
   /// `bus` is null outside a cluster.
   Result<void> start(std::optional<world::File> tape, std::unique_ptr<cluster::Bus> bus);
   Result<Identity> sign_in(SpawnOffset first_spawn, const std::function<Result<Identity>()>& identify) const;
   world::Services services() {
-    return {folder,   settings, generator,           environment,  databases,
-            *storage, *host,    storage->accounts(), keyed_orders, membership.get()};
+    return {folder,       settings,  generator,       environment, databases, *storage, *host, storage->accounts(),
+            keyed_orders, rollbacks, membership.get()};
   }
+
+  /// Finishes rollbacks that were cut short, and on a server starts the backups.
+  void start_chores();
+  void back_up_if_due();
 
   // In a cluster.
   Duration tick_with_others(Commands& commands, Frame& frame);
@@ -37,7 +43,7 @@ struct World::Parts {
   world::Environment environment;
   world::Databases databases;
   std::optional<players::TokenRules> token_rules;
-  std::mutex keyed_orders;
+  std::mutex keyed_orders, rollbacks;
   std::unique_ptr<world::Storage> storage;
   std::unique_ptr<world::Membership> membership;
   std::optional<world::Scribe> scribe;
@@ -45,6 +51,9 @@ struct World::Parts {
   bool recorded = false;
   std::atomic<bool> has_game = false;
   std::unique_ptr<world::Worker> ticker;
+  std::atomic<std::int64_t> last_backup_ms = 0;
+  std::string backup_problem;
+  std::unique_ptr<world::Worker> caretaker;
 };
 
 }  // namespace worldhold

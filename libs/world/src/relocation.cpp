@@ -15,19 +15,22 @@ Result<void> copy_to_postgres(const Folder& folder, const Settings& settings) {
   if (!local) return fail(local.error());
   // Recovery leaves the journal empty, so only its position has to go along.
   Environment environment({.opener = Opener::command});
-  const auto storage = Storage::recover(folder, *local, Generator::create(settings.terrain).value(), environment);
+  const auto storage =
+      Storage::recover(folder, settings, *local, Generator::create(settings.terrain).value(), environment);
   if (!storage) return fail(storage.error());
   return players::Shards::create(**target, local->world_id)
       .and_then([&] { return Journal::create(**target, local->journal->committed(), local->journal->epoch()); })
       .and_then([&] { return Catalog(*target).create(settings.terrain, (*storage)->materials_at_opening().all()); })
       .and_then([&] { return local->catalog.entries(); })
       .and_then([&](const std::vector<Entry>& entries) { return Catalog(*target).replace_entries(entries); })
+      .and_then([&] { return history::History::open(*target); })
+      .and_then([&](const history::History& copy) { return local->history->copy_to(copy); })
       .and_then([&] { return local->shards->copy_to(**target); });
 }
 
 /// Renaming the journal is what completes the move.
 Result<void> retire_files(const Folder& folder) {
-  for (const std::filesystem::path& file : {folder.journal(), folder.players()}) {
+  for (const std::filesystem::path& file : {folder.journal(), folder.players(), folder.history()}) {
     if (::rename(file.c_str(), Folder::retired(file).c_str()) != 0) return file_error("rename", file);
   }
   return sync_folder(folder.path);

@@ -2,6 +2,7 @@
 
 #include "folder.hpp"
 #include "worldhold/cluster/registry.hpp"
+#include "worldhold/journal/journal.hpp"
 
 namespace worldhold::world {
 
@@ -20,5 +21,9 @@ namespace worldhold::world {
 [[nodiscard]] Result<std::unique_ptr<cluster::Bus>> connect_bus(const Folder& folder, const Settings& settings,
                                                                 const OpenOptions& options);
 cluster::Profile profile_of(const Settings& settings, const OpenOptions& options);
+
+/// Where a lone server's journal goes on from these, so that no number in the ledger comes up again, there or in a
+/// later cluster.
+JournalPosition past_every_journal(std::span<const Journal::Span> spans);
 
 }  // namespace worldhold::world

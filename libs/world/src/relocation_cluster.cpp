@@ -15,7 +15,8 @@ Result<void> copy_into_cluster(const Folder& folder, const Settings& settings) {
   auto local = Databases::open(folder, settings.terrain, settings.database, false);
   if (!local) return fail(local.error());
   Environment environment({.opener = Opener::command});
-  const auto storage = Storage::recover(folder, *local, Generator::create(settings.terrain).value(), environment);
+  const auto storage =
+      Storage::recover(folder, settings, *local, Generator::create(settings.terrain).value(), environment);
   auto entries = storage ? local->catalog.entries() : fail(storage.error());
   if (!entries) return fail(entries.error());
   // Or else each server would make up its own.
@@ -40,11 +41,7 @@ Result<void> copy_out_of_cluster(const Folder& folder, const Settings& settings,
   const auto materials = spans ? Catalog(from).materials() : fail(spans.error());
   const auto shards = materials ? players::Shards::open(from, *id) : fail(materials.error());
   if (!shards) return fail(shards.error());
-  // Past every journal, so that no number in the ledger comes up again, here or in a later cluster.
-  JournalPosition last = 0;
-  for (std::uint32_t number = 0; number < spans->size(); ++number)
-    last = std::max(last, (*spans)[number].committed - first_position_of(number));
-
+  const JournalPosition last = past_every_journal(*spans);
   if (auto made = create_contents(folder, settings.terrain, *id, materials->all()); !made) return made;
   const auto home = sql::Database::sqlite(folder.players());
   auto store = store::Store::open(folder.chunks(), {.background = false});
@@ -59,6 +56,11 @@ Result<void> copy_out_of_cluster(const Folder& folder, const Settings& settings,
       })
       .and_then([&](JournalPosition) {
         return Journal::create(*sql::Database::sqlite(folder.journal()), last, value_of(newest));
+      })
+      .and_then([&] { return sql::Database::create_sqlite(folder.history()); })
+      .and_then([&] { return history::History::open(sql::Database::sqlite(folder.history())); })
+      .and_then([&](const history::History& copy) {
+        return history::History::open(from).and_then([&](const history::History& all) { return all.copy_to(copy); });
       })
       .and_then([&] { return (*shards)->copy_to(*home); })
       .and_then([&] { return players::Shards::open(home, *id); })
@@ -84,6 +86,13 @@ Result<std::unique_ptr<cluster::Bus>> connect_bus(const Folder& folder, const Se
   if (!options.record.empty()) return fail(Errc::invalid_argument, "a server of a cluster cannot be recorded");
   return cluster::connect_nats(settings.nats,
                                settings.nats_ca_file.empty() ? "" : (folder.path / settings.nats_ca_file).string());
+}
+
+JournalPosition past_every_journal(std::span<const Journal::Span> spans) {
+  JournalPosition last = 0;
+  for (std::uint32_t number = 0; number < spans.size(); ++number)
+    last = std::max(last, spans[number].committed - first_position_of(number));
+  return last;
 }
 
 cluster::Profile profile_of(const Settings& settings, const OpenOptions& options) {
@@ -158,7 +167,7 @@ Result<void> World::leave_cluster(const std::filesystem::path& path, OpenOptions
       .and_then([&](const cluster::Roll& last) { return copy_out_of_cluster(folder, *settings, *from, last.newest); })
       .and_then([&] {
         std::error_code ignored;
-        for (const auto& old : {folder.journal(), folder.players(), folder.chunks()})
+        for (const auto& old : {folder.journal(), folder.players(), folder.history(), folder.chunks()})
           std::filesystem::remove_all(Folder::retired(old), ignored);
         return change_settings(folder, "", "");
       });

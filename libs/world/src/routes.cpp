@@ -5,54 +5,11 @@
 #include <charconv>
 
 #include "json.hpp"
+#include "spelling.hpp"
+#include "tokens.hpp"
+#include "worldhold/world/times.hpp"
 
 namespace worldhold {
-namespace {
-
-struct ErrorKind {
-  Errc code;
-  std::string_view name;
-  int status;
-};
-
-constexpr ErrorKind error_kinds[] = {
-    {Errc::io, "io", 500},
-    {Errc::invalid_argument, "invalid_argument", 400},
-    {Errc::not_found, "not_found", 404},
-    {Errc::denied, "denied", 403},
-    {Errc::conflict, "conflict", 409},
-    {Errc::corrupt, "corrupt", 500},
-    {Errc::too_new, "too_new", 500},
-    {Errc::too_large, "too_large", 413},
-    {Errc::disk_full, "disk_full", 507},
-    {Errc::unavailable, "unavailable", 503},
-};
-
-template <class Matches>
-const ErrorKind& error_kind(const Matches& matches) {
-  const auto* found = std::find_if(std::begin(error_kinds), std::end(error_kinds), matches);
-  return found == std::end(error_kinds) ? error_kinds[0] : *found;
-}
-
-}  // namespace
-
-AdminResponse error_response(const Error& error) {
-  const ErrorKind& kind = error_kind([&](const ErrorKind& each) { return each.code == error.code; });
-  AdminResponse response = world::json_reply({{"error", error.message}, {"code", kind.name}});
-  response.status = kind.status;
-  return response;
-}
-
-Result<std::string> body_of(AdminResponse response) {
-  if (response.status == 200) return std::move(response.body);
-  const auto body = world::Json::parse(response.body, nullptr, false);
-  if (!body.is_object() || !body.contains("error") || !body["error"].is_string()) {
-    return fail(Errc::io, fmt::format("the server answered {}: {:.200}", response.status, response.body));
-  }
-  const auto named = [&](const ErrorKind& each) { return body.contains("code") && body["code"] == each.name; };
-  return fail(error_kind(named).code, body["error"].get<std::string>());
-}
-
 namespace world {
 namespace {
 
@@ -60,6 +17,7 @@ Reply get_world(const Services& world, const AdminRequest&) {
   const TerrainSettings& terrain = world.settings.terrain;
   const VoxelPos spawn = world.settings.spawn.value_or(world.generator.spawn());
   const WorldStatus status = status_of(world);
+  const history::Extent past = world.databases.history->extent().value_or(history::Extent());
   const store::Stats stored = world.databases.local ? world.databases.local->store().stats() : store::Stats();
   return json_reply({
       {"terrain", name_of(terrain.kind)},
@@ -71,6 +29,9 @@ Reply get_world(const Services& world, const AdminRequest&) {
       {"problem", status.problem},
       {"journal_position", status.committed},
       {"chunk_bytes", stored.live_bytes},
+      {"history_bytes", past.bytes},
+      {"history_since", past.horizon_ms == 0 ? Json() : Json(format_instant(past.horizon_ms + 1))},
+      {"in_cluster", world.membership != nullptr},
   });
 }
 
@@ -138,40 +99,70 @@ Reply post_rebalance(const Services& world, const AdminRequest&) {
 struct Route {
   std::string_view method, path;
   Reply (*handle)(const Services&, const AdminRequest&);
+  /// The parameters that it takes. A mistyped one must not pass for one that was left out.
+  std::string_view parameters;
+  TokenScope scope = method == "GET" ? TokenScope::read : TokenScope::all;
 };
 
 constexpr Route routes[] = {
     {"GET", "/admin/world", get_world},
     {"GET", "/admin/check", get_check},
     {"POST", "/admin/compact", post_compact},
-    {"GET", "/admin/materials", get_materials},
-    {"GET", "/admin/chunks", get_chunks},
-    {"POST", "/admin/chunks/read", post_chunks_read},
-    {"POST", "/admin/fill", post_fill},
+    {"POST", "/admin/backup", post_backup, "folder"},
+    {"GET", "/admin/materials", get_materials, "from"},
+    {"GET", "/admin/chunks", get_chunks, "box"},
+    {"POST", "/admin/chunks/read", post_chunks_read, "", TokenScope::read},
+    {"POST", "/admin/fill", post_fill, "box material"},
     {"POST", "/admin/stages", post_stage},
-    {"DELETE", "/admin/stages", delete_stage},
-    {"POST", "/admin/stages/patches", post_patches},
-    {"POST", "/admin/stages/publish", post_publish},
-    {"GET", "/admin/players", get_players},
-    {"GET", "/admin/player", get_player},
-    {"DELETE", "/admin/player", delete_player},
-    {"POST", "/admin/player/role", post_role},
-    {"POST", "/admin/player/ban", post_ban},
-    {"DELETE", "/admin/player/ban", delete_ban},
-    {"POST", "/admin/player/kick", post_kick},
-    {"POST", "/admin/player/tell", post_tell},
-    {"POST", "/admin/player/avatars", post_avatar},
-    {"GET", "/admin/items", get_items},
-    {"POST", "/admin/items/transfer", post_transfer},
+    {"DELETE", "/admin/stages", delete_stage, "stage"},
+    {"POST", "/admin/stages/patches", post_patches, "stage"},
+    {"POST", "/admin/stages/publish", post_publish, "stage"},
+    {"GET", "/admin/history", get_history, "player box since until action rollback limit"},
+    {"GET", "/admin/history/heat", get_heat, "player box since until action rollback metres"},
+    {"GET", "/admin/rollbacks", get_rollbacks},
+    {"POST", "/admin/rollbacks", post_rollback, "player box since until action rollback apply"},
+    {"GET", "/admin/online", get_online},
+    {"GET", "/admin/players", get_players, "after"},
+    {"GET", "/admin/player", get_player, "name history"},
+    {"DELETE", "/admin/player", delete_player, "name"},
+    {"POST", "/admin/player/role", post_role, "name role"},
+    {"POST", "/admin/player/ban", post_ban, "name seconds for reason"},
+    {"DELETE", "/admin/player/ban", delete_ban, "name"},
+    {"POST", "/admin/player/kick", post_kick, "name"},
+    {"POST", "/admin/player/tell", post_tell, "name text"},
+    {"POST", "/admin/player/avatars", post_avatar, "name avatar"},
+    {"GET", "/admin/items", get_items, "holder history"},
+    {"POST", "/admin/items/transfer", post_transfer, "from to kind amount id data key", TokenScope::items},
     {"GET", "/admin/audit", get_audit},
     {"GET", "/admin/rules/costs", get_rule_costs},
     {"GET", "/admin/cluster", get_cluster},
-    {"POST", "/admin/cluster/drain", post_drain},
+    {"POST", "/admin/cluster/drain", post_drain, "server"},
     {"GET", "/admin/shards", get_shards},
-    {"POST", "/admin/shards/servers", post_shard_server},
-    {"POST", "/admin/shards/move", post_shard_move},
+    {"POST", "/admin/shards/servers", post_shard_server, "server"},
+    {"POST", "/admin/shards/move", post_shard_move, "shard server"},
     {"POST", "/admin/shards/rebalance", post_rebalance},
+    {"GET", "/admin/tokens", get_tokens, "", TokenScope::all},
+    {"POST", "/admin/tokens", post_token, "name scope"},
+    {"DELETE", "/admin/tokens", delete_token, "name"},
 };
+
+Result<void> check_request(const Route& route, const AdminRequest& request) {
+  const TokenScope scope = request.caller.scope;
+  if (scope != TokenScope::all && scope != route.scope && route.handle != get_items)
+    return fail(Errc::denied,
+                fmt::format("this takes a token with the scope '{}'", scope_names[value_of(route.scope)]));
+  std::vector<std::string_view> known;
+  for (std::string_view rest = route.parameters; !rest.empty();
+       rest.remove_prefix(std::min(rest.size(), known.back().size() + 1)))
+    known.push_back(rest.substr(0, rest.find(' ')));
+  for (const auto& [name, value] : request.query) {
+    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    return fail(Errc::invalid_argument,
+                fmt::format("there is no parameter '{:.40}' here{}", name,
+                            known.empty() ? "" : fmt::format("; the nearest is '{}'", nearest_name(name, known))));
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -180,7 +171,9 @@ AdminResponse route(const Services& world, const AdminRequest& request) {
     return error_response({Errc::too_large, "a request takes 64 MB at most"});
   for (const Route& route : routes) {
     if (route.method != request.method || route.path != request.path) continue;
-    Reply reply = route.handle(world, request);
+    Reply reply = check_request(route, request).and_then([&] { return route.handle(world, request); });
+    if (route.method != "GET" && route.scope != TokenScope::read && route.handle != post_patches)
+      log_action(world, request, reply ? "done" : reply.error().message);
     return reply ? std::move(*reply) : error_response(reply.error());
   }
   return error_response(
@@ -211,6 +204,12 @@ WorldStatus status_of(const Services& world) {
   return status;
 }
 
+std::int64_t now_ms(const Services& world) {
+  const bool shared = world.membership != nullptr && !world.environment.manual();
+  const std::int64_t time_us = shared ? world.membership->node().time_us(std::chrono::steady_clock::now()) : 0;
+  return time_us != 0 ? time_us / 1000 : world.environment.time_ms();
+}
+
 Result<std::string> parameter(const AdminRequest& request, const std::string& name) {
   const auto found = request.query.find(name);
   if (found == request.query.end())
@@ -226,6 +225,10 @@ Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::s
     return fail(Errc::invalid_argument,
                 fmt::format("'{}' takes a whole number from 0 to {}, not '{:.40}'", name, INT64_MAX, text));
   });
+}
+
+Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::string& name, std::uint64_t fallback) {
+  return request.query.contains(name) ? number_parameter(request, name) : fallback;
 }
 
 std::string optional_parameter(const AdminRequest& request, const std::string& name) {

@@ -17,6 +17,7 @@ struct Services {
   Host& host;
   players::Accounts& accounts;
   std::mutex& keyed_orders;
+  std::mutex& rollbacks;
   Membership* membership;  // Null outside a cluster.
 };
 
@@ -25,9 +26,14 @@ using Reply = Result<AdminResponse>;
 AdminResponse route(const Services& world, const AdminRequest& request);
 WorldStatus status_of(const Services& world);
 
+/// By the clock that stamps the records, which in a cluster is the database's.
+std::int64_t now_ms(const Services& world);
+
 /// An error if the query lacks it.
 [[nodiscard]] Result<std::string> parameter(const AdminRequest& request, const std::string& name);
 [[nodiscard]] Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::string& name);
+/// `fallback` if the query lacks it.
+Result<std::uint64_t> number_parameter(const AdminRequest& request, const std::string& name, std::uint64_t fallback);
 /// Empty if the query lacks it.
 std::string optional_parameter(const AdminRequest& request, const std::string& name);
 AdminResponse empty_reply();
@@ -52,6 +58,15 @@ Reply post_avatar(const Services& world, const AdminRequest& request);
 Reply get_items(const Services& world, const AdminRequest& request);
 Reply post_transfer(const Services& world, const AdminRequest& request);
 Reply get_audit(const Services& world, const AdminRequest& request);
+Reply get_history(const Services& world, const AdminRequest& request);
+Reply get_heat(const Services& world, const AdminRequest& request);
+Reply get_rollbacks(const Services& world, const AdminRequest& request);
+Reply post_rollback(const Services& world, const AdminRequest& request);
+Reply post_backup(const Services& world, const AdminRequest& request);
+Reply get_online(const Services& world, const AdminRequest& request);
+Reply get_tokens(const Services& world, const AdminRequest& request);
+Reply post_token(const Services& world, const AdminRequest& request);
+Reply delete_token(const Services& world, const AdminRequest& request);
 Reply get_rule_costs(const Services& world, const AdminRequest& request);
 
 Reply get_cluster(const Services& world, const AdminRequest& request);
@@ -69,10 +84,14 @@ Refusal await_verdict(const Services& world, std::uint32_t ticket, const std::fu
 [[nodiscard]] Result<void> catch_up_players(const Services& world);
 /// Runs it as a transaction in the simulation, which owns all items, and waits until it is saved.
 [[nodiscard]] Result<void> carry_out(const Services& world, OperatorOrder order);
+/// A player's name, or which chest it is.
+Result<std::string> name_holder(const Services& world, HolderId holder);
 /// Its items and, with a limit above 0, its history.
 [[nodiscard]] Result<nlohmann::ordered_json> describe_holder(const Services& world, Party party,
                                                              std::size_t history_limit);
 
+/// In the world's admin.log and, on a server, in its log.
+void log_action(const Services& world, const AdminRequest& request, std::string_view result);
 /// Verifies every checksum, and decodes every chunk.
 store::Report check_world(const Services& world);
 

@@ -11,8 +11,6 @@ namespace worldhold::world {
 namespace {
 
 constexpr std::size_t order_key_bytes_max = 128;
-constexpr std::string_view cause_names[] = {"player",         "admin",    "import", "fill",
-                                            "starting stock", "building", "trade",  "rules"};
 
 /// A player's name, or a chest's position. No name has a comma.
 Result<Party> party_named(const Services& world, const std::string& name) {
@@ -24,7 +22,7 @@ Result<Item> item_in(const AdminRequest& request, bool minting) {
   if (!minting && request.query.contains("id")) {
     return number_parameter(request, "id").map([](std::uint64_t id) { return Item{.id = ItemId{id}}; });
   }
-  const Result<std::uint64_t> amount = request.query.contains("amount") ? number_parameter(request, "amount") : 1;
+  const Result<std::uint64_t> amount = number_parameter(request, "amount", 1);
   const Item item{optional_parameter(request, "kind"),
                   static_cast<std::int64_t>(amount.value_or(0)),
                   {},
@@ -126,6 +124,18 @@ Result<void> carry_out(const Services& world, OperatorOrder order) {
   return saved ? saved : fail("the change is not saved yet, and may still be once storage works again", saved.error());
 }
 
+Result<std::string> name_holder(const Services& world, HolderId holder) {
+  if (!is_container(holder)) {
+    return world.accounts.names(std::array{value_of(holder)}).map([](const std::map<AvatarId, std::string>& names) {
+      return names.empty() ? "(erased)" : names.begin()->second;
+    });
+  }
+  return players::read_holders(*world.databases.shards, std::array{holder}).map([](const auto& holders) {
+    const std::optional<VoxelPos> place = holders.front().value_or(Holder()).place;
+    return place ? "(the chest at " + to_string(*place) + ")" : "(a chest)";
+  });
+}
+
 Result<Json> describe_holder(const Services& world, Party party, std::size_t history_limit) {
   const auto holders = players::read_holders(*world.databases.shards, std::array{party.id});
   if (!holders) return fail(holders.error());
@@ -144,7 +154,7 @@ Result<Json> describe_holder(const Services& world, Party party, std::size_t his
 }
 
 Reply get_items(const Services& world, const AdminRequest& request) {
-  const Result<std::uint64_t> limit = request.query.contains("history") ? number_parameter(request, "history") : 0;
+  const Result<std::uint64_t> limit = number_parameter(request, "history", 0);
   if (!limit) return fail(limit.error());
   return catch_up_players(world)
       .and_then([&] { return parameter(request, "holder"); })

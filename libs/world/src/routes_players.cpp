@@ -2,8 +2,10 @@
 
 #include "json.hpp"
 #include "routes.hpp"
+#include "spelling.hpp"
 #include "worldhold/model/limits.hpp"
 #include "worldhold/model/text.hpp"
+#include "worldhold/world/times.hpp"
 
 namespace worldhold::world {
 namespace {
@@ -98,6 +100,17 @@ Reply get_players(const Services& world, const AdminRequest& request) {
   });
 }
 
+Reply get_online(const Services& world, const AdminRequest&) {
+  constexpr std::size_t shown_max = 20'000;
+  Json list = Json::array();
+  for (const auto& [name, feet] :
+       world.host.look([](const Simulation& simulation) { return simulation.everyone(shown_max); })) {
+    const VoxelPos pos = voxel_of(feet);
+    list.push_back(Json::array({name, pos.x, pos.y, pos.z}));
+  }
+  return json_reply(list);
+}
+
 Reply get_player(const Services& world, const AdminRequest& request) {
   const auto person = catch_up_players(world).and_then([&] { return person_in(world, request); });
   if (!person) return fail(person.error());
@@ -118,9 +131,9 @@ Reply get_player(const Services& world, const AdminRequest& request) {
 }
 
 Reply post_role(const Services& world, const AdminRequest& request) {
-  const auto* named = std::find(std::begin(role_names), std::end(role_names), optional_parameter(request, "role"));
-  if (named == std::end(role_names)) return fail(Errc::invalid_argument, "a role is visitor, player or admin");
-  const auto role = static_cast<Role>(named - role_names);
+  const auto known = named<Role>(role_names, optional_parameter(request, "role"));
+  if (!known) return fail(Errc::invalid_argument, "a role is visitor, player or admin");
+  const Role role = *known;
   return person_in(world, request).and_then([&](const Person& person) {
     return world.accounts.set_role(person.account.id, role).map([&] {
       world.host.turn([&](Simulation& simulation) {
@@ -133,8 +146,9 @@ Reply post_role(const Services& world, const AdminRequest& request) {
 
 Reply post_ban(const Services& world, const AdminRequest& request) {
   std::int64_t until_ms = players::for_good;
-  if (request.query.contains("seconds")) {
-    const auto seconds = number_parameter(request, "seconds");
+  if (request.query.contains("seconds") || request.query.contains("for")) {
+    const auto seconds =
+        request.query.contains("for") ? parse_seconds(request.query.at("for")) : number_parameter(request, "seconds");
     if (!seconds) return fail(seconds.error());
     if (*seconds <= ban_seconds_max) until_ms = world.accounts.time_ms() + static_cast<std::int64_t>(*seconds) * 1000;
   }

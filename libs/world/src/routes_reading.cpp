@@ -99,6 +99,8 @@ store::Report check_world(const Services& world) {
   note(world.databases.journal->check());
   note(world.databases.connections.journal->check());
   note(world.databases.connections.home->check());
+  note(world.databases.connections.history->check());
+  note(world.databases.history->scan({}, [](history::Event&) {}));
   return report;
 }
 

@@ -50,33 +50,38 @@ Result<std::optional<ChunkBox>> inspect_stage(const Services& world, std::uint64
 
 /// No other server could replay a stage from this one's disk. So it goes straight into the database, in one
 /// transaction.
-Result<std::vector<MaterialId>> publish_in_cluster(const Services& world, std::uint64_t stage,
-                                                   std::span<const Material> materials, ChunkBox box,
+Result<std::vector<MaterialId>> publish_in_cluster(const Services& world, std::uint64_t stage, Cause cause,
+                                                   std::span<const Material> materials, VoxelBox box,
                                                    std::vector<LockId> locks) {
   std::sort(locks.begin(), locks.end());
   locks.erase(std::unique(locks.begin(), locks.end()), locks.end());
   auto ids = world.membership->define(materials);
-  const auto lay = [&](ChunkWriter& writer) {
-    return world.storage.chunks().lay(writer, {.stage = stage, .ids = *ids});
+  const auto lay = [&] {
+    const Publication publication{stage, cause, box, *ids};
+    ChunkProjection& chunks = world.storage.chunks();
+    return chunks.remember(publication, 0, now_ms(world)).and_then([&] {
+      return world.databases.shared->write_directly(
+          [&](ChunkWriter& writer) { return chunks.lay(writer, publication); });
+    });
   };
-  const auto laid =
-      ids ? with_locks(world, std::move(locks), box, [&] { return world.databases.shared->write_directly(lay); })
-          : fail(ids.error());
+  const auto laid = ids ? with_locks(world, std::move(locks), chunks_of(box), lay) : fail(ids.error());
   world.storage.stages().remove(stage);
   return laid.map([&] { return std::move(*ids); });
 }
 
 Result<std::vector<MaterialId>> publish_stage(const Services& world, std::uint64_t stage, Cause cause,
-                                              std::span<const Material> materials) {
+                                              std::span<const Material> materials,
+                                              std::optional<VoxelBox> exact_box = {}) {
   Storage& storage = world.storage;
   if (const auto sealed = storage.stages().seal(stage); !sealed) return fail(sealed.error());
   std::vector<LockId> locks;
   const auto inspected = inspect_stage(world, stage, materials.size(), locks);
+  const ChunkBox chunks = inspected.value_or(std::nullopt).value_or(ChunkBox());
+  const VoxelBox box = exact_box.value_or(VoxelBox{origin_of(chunks.min), voxels_of(chunks.max).max});
   if (inspected && world.membership != nullptr)
-    return publish_in_cluster(world, stage, materials, inspected->value_or(ChunkBox()), std::move(locks));
-  const auto published = inspected.and_then([&](std::optional<ChunkBox> box) {
-    return world.host.turn(
-        [&](Simulation& simulation) { return simulation.publish(stage, cause, box.value_or(ChunkBox()), materials); });
+    return publish_in_cluster(world, stage, cause, materials, box, std::move(locks));
+  const auto published = inspected.and_then([&](const auto&) {
+    return world.host.turn([&](Simulation& simulation) { return simulation.publish(stage, cause, box, materials); });
   });
   if (!published) {
     storage.stages().remove(stage);
@@ -208,7 +213,7 @@ Reply post_fill(const Services& world, const AdminRequest& request) {
   if (!stage) return fail(stage.error());
   return stage_box(world.storage.stages(), *stage, *box)
       .and_then([&] {
-        return publish_stage(world, *stage, Cause::fill, {&*material, 1});
+        return publish_stage(world, *stage, Cause::fill, {&*material, 1}, *box);
       })
       .map([&](const auto&) { return AdminResponse{.body = fmt::format(R"({{"voxels":{:.0f}}})", volume_of(*box))}; });
 }

@@ -8,6 +8,7 @@
 
 #include "spelling.hpp"
 #include "worldhold/model/ledger.hpp"
+#include "worldhold/world/times.hpp"
 
 namespace worldhold {
 namespace {
@@ -123,6 +124,17 @@ Setting stock(std::string_view name, std::vector<Item>& field, std::string_view 
   return {name, comment, read, fmt::format("{{ {} }}", fmt::join(pairs, ", "))};
 }
 
+Setting duration(std::string_view name, std::uint64_t& seconds, std::string_view comment) {
+  const auto read = [&seconds](const toml::node& node) -> Result<void> {
+    const auto parsed = parse_seconds(node.value_or(std::string()));
+    if (!parsed) return expected(R"(a duration in quotes, such as "30m", "6h" or "1d")");
+    seconds = *parsed;
+    return {};
+  };
+  return {name, comment, read,
+          seconds % 3600 == 0 ? fmt::format("\"{}h\"", seconds / 3600) : fmt::format("\"{}s\"", seconds)};
+}
+
 Setting pinned(Setting setting) {
   setting.pinned = true;
   return setting;
@@ -138,8 +150,19 @@ std::vector<Setting> settings_of(Settings& s) {
       text("listen", s.listen, "HOST:PORT for UDP, HTTP and WebSocket. 0.0.0.0 opens the server to the network."),
       text("public_address", s.public_address, "HOST:PORT as clients reach the server, where that is another."),
       texts("allowed_origins", s.allowed_origins, "Other web sites whose pages may connect."),
-      choice("guests", s.guests, {"off", "loopback", "anywhere"},
-             R"(Who may join with only a name: "off", "anywhere", or "loopback", which is while listening on that.)"),
+      choice("tls", s.tls, {"auto", "on", "off"},
+             "\"auto\" is on unless the server listens on loopback. Turn it off only behind a proxy that has TLS, or "
+             "on a\n"
+             "# network that you trust. The two PEM files are read again when they change; without them the server "
+             "makes its own."),
+      text("tls_certificate_file", s.tls_certificate_file, ""),
+      text("tls_key_file", s.tls_key_file, ""),
+      whole("joins_per_minute", s.joins_per_minute, 0, 10'000'000,
+            "From one address, unless the server listens on loopback. 0: no limit."),
+      whole("requests_per_second", s.requests_per_second, 0, 10'000'000, ""),
+      choice(
+          "guests", s.guests, {"off", "loopback", "anywhere"},
+          R"(Who may join with only a name: "off", "anywhere", or "loopback", which is while listening on that or with --public.)"),
       text("jwt_key_file", s.jwt.key_file,
            "To let a studio's own accounts sign in with a JWT: the file with the public key or the shared secret,\n"
            "# the one algorithm that tokens may use, the audience that they have to name, and if you like their "
@@ -177,6 +200,12 @@ std::vector<Setting> settings_of(Settings& s) {
            "Where clients get assets from, and the public key that `assets publish` printed. Empty: the server\n"
            "# publishes and serves the folder assets/."),
       text("assets_key", s.assets_key, ""),
+      whole("history_days", s.history_days, 0, 36'500, "How long and how much history is kept. The oldest goes first."),
+      whole("history_megabytes", s.history_megabytes, 1, 10'000'000, ""),
+      text("backup_folder", s.backup_folder,
+           "Unless empty, the server backs the world up there, and keeps each backup for at least that many days."),
+      duration("backup_every", s.backup_every_seconds, ""),
+      whole("backup_days", s.backup_days, 1, 36'500, ""),
       text("database", s.database,
            "A PostgreSQL URL for the journal and the players, which then move there for good. Empty: SQLite."),
       text("nats", s.nats,

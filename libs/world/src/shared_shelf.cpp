@@ -1,5 +1,6 @@
 #include "shared_shelf.hpp"
 #include "worldhold/base/hash_map.hpp"
+#include "worldhold/sql/table.hpp"
 
 namespace worldhold::world {
 
@@ -119,6 +120,28 @@ Result<std::unique_ptr<SharedShelf>> SharedShelf::open(std::shared_ptr<sql::Data
   return shelf->database_->migrate("shared shelf", shelf_schema)
       .and_then([&] { return shelf->database_->use(read); })
       .map([&] { return std::move(shelf); });
+}
+
+Result<std::vector<JournalPosition>> SharedShelf::checkpoints(sql::Connection& db) {
+  std::vector<JournalPosition> all;
+  const auto keep = [&](const sql::Row& row) { all.push_back(row.as<JournalPosition>(0)); };
+  return db.run("SELECT position FROM checkpoints ORDER BY journal", {}, keep).map([&] { return std::move(all); });
+}
+
+Result<std::vector<Entry>> SharedShelf::entries(sql::Connection& db) {
+  std::vector<Entry> all;
+  const auto keep = [&](const sql::Row& row) { all.push_back({std::string(row.text(0)), std::string(row.text(1))}); };
+  return db.run("SELECT name, value FROM shared_entries WHERE length(value) > 0", {}, keep).map([&] {
+    return std::move(all);
+  });
+}
+
+Result<void> SharedShelf::scan(sql::Connection& db, const std::function<Result<void>(LockId, Bytes)>& visit) {
+  Result<void> visited;
+  const auto pass_on = [&](const sql::Row& row) {
+    if (visited) visited = visit(row.as<LockId>(0), row.blob(3));
+  };
+  return scan_table(db, {"chunks", "iiib"}, {}, pass_on, [&] { return visited; });
 }
 
 Result<void> SharedShelf::lock_position(sql::Connection& db, JournalPosition& position) const {

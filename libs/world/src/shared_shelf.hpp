@@ -23,6 +23,13 @@ class SharedShelf final : public Shelf {
   Result<JournalPosition> write(const Batch& batch) override;
   JournalPosition position_at_opening() const override { return opened_at_; }
 
+  // For a backup, which reads one moment of the database.
+  /// By journal, from 1 on.
+  static Result<std::vector<JournalPosition>> checkpoints(sql::Connection& db);
+  static Result<std::vector<Entry>> entries(sql::Connection& db);
+  /// In the order of their locks.
+  [[nodiscard]] static Result<void> scan(sql::Connection& db, const std::function<Result<void>(LockId, Bytes)>& visit);
+
   /// Outside the journal, for a writer that has the chunks' locks. Errc::conflict if it has been fenced.
   [[nodiscard]] Result<void> write_directly(const std::function<Result<void>(ChunkWriter&)>& fill);
   /// Returns once an earlier write whose reply was lost has ended, one way or the other.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,5 +12,12 @@ namespace worldhold::world {
 std::string lower_case(std::string_view text);
 /// The one of `known`, which is not empty, that takes the fewest changes of a letter to reach.
 std::string_view nearest_name(std::string_view typed, std::span<const std::string_view> known);
+
+/// The value whose number is the place of that name.
+template <class Enum>
+std::optional<Enum> named(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::find(names.begin(), names.end(), lower_case(name));
+  return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
+}
 
 }  // namespace worldhold::world

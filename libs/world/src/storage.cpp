@@ -43,31 +43,35 @@ Storage::Workers::Workers(Storage& storage)
                      storage.write_chunks();
                      storage.stages_.drop_abandoned();
                    }),
-      player_writer("player writer", projection_pause, [&storage] {
-        // A trim that fails is tried again next time, and nothing waits for it.
-        if (storage.write_players()) storage.trim(1);
+      player_writer("player writer", projection_pause, [&storage] { storage.write_players(); }),
+      history_writer("history writer", projection_pause, [&storage] {
+        // What fails of these is tried again next time, and nothing waits for it.
+        if (storage.write_history())
+          static_cast<void>(storage.projections_.history.tidy(storage.environment_.time_ms()));
+        storage.trim(1);
       }) {}
 
-Storage::Storage(const Folder& folder, Databases& databases, const Generator& generator, Environment& environment)
+Storage::Storage(const Folder& folder, const Settings& settings, Databases& databases, const Generator& generator,
+                 Environment& environment)
     : databases_(databases),
       journal_(*databases.journal),
       environment_(environment),
       run_(static_cast<std::uint32_t>(environment.random() % UINT32_MAX) + 1),
       stages_(folder.stages(), environment),
-      chunks_(databases.shelf(), databases.catalog, stages_, generator, environment, run_),
-      players_(*databases.shards, databases.players_position),
+      retention_{settings.history_days, settings.history_megabytes},
+      projections_(databases, databases.shelf(),
+                   {databases.member.journal, journal_.trimmed(), databases.players_position}, retention_, stages_,
+                   generator, environment, run_),
       accounts_(*databases.shards,
                 {[&environment] { return environment.time_ms(); }, [&environment] { return environment.random(); }}) {}
 
-Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, Databases& databases,
+Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, const Settings& settings, Databases& databases,
                                                   const Generator& generator, Environment& environment) {
-  auto storage = std::make_unique<Storage>(folder, databases, generator, environment);
+  auto storage = std::make_unique<Storage>(folder, settings, databases, generator, environment);
   const Progress before = storage->progress();
-  auto materials = storage->journal_
-                       .replay([self = storage.get()](const auto& records) {
-                         self->chunks_.add(records);
-                         self->players_.add(records);
-                       })
+  const auto add = [self = storage.get()](const auto& records) { self->projections_.add(records); };
+  auto materials = storage->projections_.history.meet_journal(before.committed, environment.time_ms())
+                       .and_then([&] { return storage->journal_.replay(add); })
                        .and_then([&] { return storage->catch_up(); })
                        .and_then([&] { return databases.catalog.materials(); });
   if (!materials) return fail(materials.error());
@@ -82,10 +86,10 @@ Result<std::unique_ptr<Storage>> Storage::recover(const Folder& folder, Database
 
 Progress Storage::progress() const {
   Progress progress{journal_.committed(), chunks_.position(), players_.position()};
-  if (journal_.waiting_bytes() + std::max(chunks_.waiting_bytes(), players_.waiting_bytes()) > backlog_bytes_max) {
+  if (waiting_bytes() > backlog_bytes_max) {
     progress.refusing = Refusal::storage_behind;
   }
-  for (const Health* health : {&player_health_, &chunk_health_, &journal_health_}) {
+  for (const Health* health : {&history_health_, &player_health_, &chunk_health_, &journal_health_}) {
     if (const Refusal refusal = health->refusal(); refusal != Refusal::none) progress.refusing = refusal;
   }
   progress.fenced = journal_.fenced();
@@ -94,7 +98,7 @@ Progress Storage::progress() const {
 }
 
 std::string Storage::problem() const {
-  for (const Health* health : {&journal_health_, &chunk_health_, &player_health_}) {
+  for (const Health* health : {&journal_health_, &chunk_health_, &player_health_, &history_health_}) {
     if (std::string problem = health->problem(); !problem.empty()) return problem;
   }
   return {};
@@ -119,6 +123,7 @@ void Storage::dispatch(Outbox& outbox) {
   if (records) workers_->journal.wake();
   if (records && players_.waiting_bytes() > batch_bytes_enough) workers_->player_writer.wake();
   if (records && chunks_.waiting_bytes() > batch_bytes_enough) workers_->chunk_writer.wake();
+  if (records && projections_.history.waiting_bytes() > batch_bytes_enough) workers_->history_writer.wake();
   if (chunks) workers_->chunk_loader.wake();
   if (avatars || holders) workers_->player_loader.wake();
 }
@@ -126,6 +131,10 @@ void Storage::dispatch(Outbox& outbox) {
 Result<void> Storage::commit() { return journal_health_.note(journal_.commit(), "the journal", environment_); }
 Result<void> Storage::write_chunks() { return chunk_health_.note(chunks_.write(), "chunks", environment_); }
 Result<void> Storage::write_players() { return player_health_.note(players_.write(), "players", environment_); }
+
+Result<void> Storage::write_history() {
+  return history_health_.note(projections_.history.write(), "the history", environment_);
+}
 
 void Storage::load_players() {
   const std::lock_guard lock(player_loading_mutex_);
@@ -141,7 +150,7 @@ void Storage::load_players() {
 
 Result<void> Storage::trim(JournalPosition records_min) {
   // A projection can be a moment ahead of committed(), since it hears of a commit first.
-  const JournalPosition reached = std::min({chunks_.position(), players_.position(), journal_.committed()});
+  const JournalPosition reached = std::min(projections_.position(), journal_.committed());
   return reached < journal_.trimmed() + records_min ? Result<void>() : journal_.trim(reached);
 }
 
@@ -149,6 +158,8 @@ void Storage::pump() {
   commit();
   write_chunks();
   write_players();
+  write_history();
+  static_cast<void>(projections_.history.tidy(environment_.time_ms()));
   trim(manual_trim_records);
   loader_->load();
   load_players();
@@ -162,17 +173,24 @@ void Storage::pump_without_projecting() {
   load_players();
 }
 
+Result<void> Storage::project() {
+  return write_chunks().and_then([&] { return write_players(); }).and_then([&] { return write_history(); });
+}
+
 Result<void> Storage::flush() {
-  return commit().and_then([&] { return write_chunks(); }).and_then([&] { return write_players(); }).and_then([&] {
-    return trim(1);
-  });
+  return commit().and_then([&] { return project(); }).and_then([&] { return trim(1); });
+}
+
+Result<void> Storage::at_rest(const std::function<Result<void>()>& work) {
+  // The flush leaves little to do during the pause.
+  return flush().and_then([&] { return journal_.pause([&] { return project().and_then(work); }); });
 }
 
 Result<void> Storage::catch_up() {
-  // Each is tried whatever became of the others, so that as much as possible is saved.
-  for (const Result<void>& step : {journal_.commit(), chunks_.write(), players_.write()}) {
+  for (const Result<void>& step : {journal_.commit(), projections_.write()}) {
     if (!step) return step;
   }
+  static_cast<void>(projections_.history.tidy(environment_.time_ms()));
   stages_.remove_all();
   return trim(1);
 }

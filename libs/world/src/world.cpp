@@ -1,13 +1,15 @@
 #include "worldhold/world/world.hpp"
 
+#include "backup/backup.hpp"
 #include "parts.hpp"
 #include "relocation.hpp"
+#include "rollback.hpp"
 #include "worldhold/sim/scene.hpp"
 
 namespace worldhold {
 namespace {
 
-constexpr int settling_seconds = 15;
+constexpr int settling_seconds = 15, chore_seconds = 30;
 
 Result<std::optional<players::TokenRules>> read_token_rules(const world::Folder& folder, const JwtSettings& jwt) {
   if (jwt.key_file.empty()) return std::nullopt;
@@ -55,7 +57,7 @@ Result<void> World::Parts::start(std::optional<world::File> tape, std::unique_pt
   };
   recorded = tape.has_value();
   scribe.emplace(environment, std::move(tape));
-  return world::Storage::recover(folder, databases, generator, environment)
+  return world::Storage::recover(folder, settings, databases, generator, environment)
       .and_then(keep)
       .and_then(simulate)
       .and_then([&] {
@@ -65,6 +67,33 @@ Result<void> World::Parts::start(std::optional<world::File> tape, std::unique_pt
           return host->turn([](Simulation& simulation) { return simulation.knows_everyone(); });
         });
       });
+}
+
+void World::Parts::back_up_if_due() {
+  const auto newest = world::follow_backup_schedule(services());
+  if (newest) last_backup_ms = *newest;
+  const std::string problem = newest ? "" : newest.error().message;
+  if (std::exchange(backup_problem, problem) != problem && !newest)
+    environment.log("the backup has failed: " + problem);
+}
+
+void World::Parts::start_chores() {
+  const auto finish_rollbacks = [this] {
+    const auto finished = world::finish_rollbacks(services());
+    // In a cluster another server may still be at it, or a service be away, which is logged elsewhere.
+    if (!finished && (!membership || finished.error().code != Errc::unavailable))
+      environment.log(finished.error().message);
+  };
+  // In a cluster that takes ticks, and the locks that come with them.
+  if (!membership) finish_rollbacks();
+  if (environment.manual() || environment.options().opener != Opener::server ||
+      (!membership && settings.backup_folder.empty()))
+    return;
+  const std::chrono::seconds pause(std::min<std::uint64_t>(settings.backup_every_seconds, chore_seconds));
+  caretaker = std::make_unique<world::Worker>("caretaker", pause, [=, this] {
+    if (membership) finish_rollbacks();
+    if (!settings.backup_folder.empty()) back_up_if_due();
+  });
 }
 
 Result<Identity> World::Parts::sign_in(SpawnOffset first_spawn,
@@ -112,6 +141,7 @@ Result<std::unique_ptr<World>> World::open(const std::filesystem::path& path, Op
       std::make_unique<Parts>(folder, std::move(lock), std::move(*settings), std::move(*databases), std::move(options));
   parts->token_rules = *token_rules;
   return parts->start(std::move(tape), std::move(*bus)).map([&] {
+    parts->start_chores();
     return std::unique_ptr<World>(new World(std::move(parts)));
   });
 }
@@ -167,7 +197,7 @@ Result<std::vector<ListedChunk>> World::list_chunks(const ChunkBox& box) const {
 AdminResponse World::admin(const AdminRequest& request) { return world::route(parts_->services(), request); }
 
 Result<void> World::administer(const Errand& errand) {
-  return body_of(admin({errand.method, errand.url, {errand.fields.begin(), errand.fields.end()}}))
+  return body_of(admin({errand.method, errand.url, {errand.fields.begin(), errand.fields.end()}, "", {"rules"}}))
       .map([](const std::string&) {});
 }
 
@@ -200,9 +230,17 @@ GameCosts World::costs() const {
   return parts_->host->look([](const Simulation& simulation) { return simulation.costs(); });
 }
 
-WorldStatus World::status() const { return world::status_of(parts_->services()); }
+WorldStatus World::status() const {
+  WorldStatus status = world::status_of(parts_->services());
+  status.last_backup_ms = parts_->last_backup_ms;
+  return status;
+}
+
+void World::interrupt() { parts_->environment.stopping = true; }
 
 Result<void> World::close() {
+  interrupt();
+  parts_->caretaker.reset();
   if (!parts_->membership) parts_->host->turn([](Simulation& simulation) { simulation.save_avatars(); });
   auto closed = parts_->membership ? parts_->leave_cluster() : parts_->storage->close();
   parts_.reset();

@@ -82,9 +82,9 @@ TEST_F(WorldFolder, HasOneServerWhoseTokenOnlyItsOwnerReads) {
   auto access = must(AdminAccess::publish(folder, "http://127.0.0.1:1"));
   EXPECT_THAT(refusal_to_open(), HasSubstr("is open in another server, at http://127.0.0.1:1"));
   const std::string token = must(AdminAccess::find(folder))->token;
-  EXPECT_TRUE(access->admits("Bearer " + token));
-  EXPECT_FALSE(access->admits("Bearer " + std::string(token.size(), '0')));
-  EXPECT_FALSE(access->admits(""));
+  EXPECT_TRUE(access->identify("Bearer " + token));
+  EXPECT_FALSE(access->identify("Bearer " + std::string(token.size(), '0')));
+  EXPECT_FALSE(access->identify(""));
   using std::filesystem::perms;
   EXPECT_EQ(std::filesystem::status(folder / "admin").permissions(), perms::owner_read | perms::owner_write);
   copy(folder / "admin", temp / "stale");

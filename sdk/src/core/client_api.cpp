@@ -67,8 +67,10 @@ const char* wh_last_error(wh_client* client) { return client->error.c_str(); }
 
 bool wh_poll_event(wh_client* client, wh_event* event) {
   if (!client->session.notices().take(*event)) return false;
-  const std::string& server = client->server;
+  std::string server = client->server.substr(0, client->server.find('#'));
   if (event->kind == WH_EVENT_ASSETS && !server.empty() && std::strstr(event->text, "://") == nullptr) {
+    // No authority vouches for a pinned key, and assets are signed and hold no secret.
+    if (server != client->server && server.starts_with("https")) server.erase(std::strlen("http"), 1);
     client->assets_url = server.substr(0, server.find_last_not_of('/') + 1) + "/" + event->text;
     event->text = client->assets_url.c_str();
   }

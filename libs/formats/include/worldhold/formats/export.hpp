@@ -33,4 +33,7 @@ struct MapSummary {
 [[nodiscard]] Result<MapSummary> draw_map(const WorldReader& world, const std::filesystem::path& path,
                                           std::optional<VoxelBox> box);
 
+/// Likewise, as the bytes of a PNG.
+Result<Buffer> draw_tile(const WorldReader& world, const VoxelBox& box, std::int32_t voxels_a_pixel);
+
 }  // namespace worldhold::formats

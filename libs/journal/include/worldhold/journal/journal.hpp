@@ -35,6 +35,9 @@ class Journal {
   };
   /// Of each, by number; the lone server's is first.
   [[nodiscard]] static Result<std::vector<Span>> spans(sql::Database& database);
+  static Result<std::vector<Span>> spans(sql::Connection& db);
+  /// Every journal's runs that have not been trimmed, in order.
+  [[nodiscard]] static Result<void> read_tails(sql::Connection& db, const Listener& visit);
 
   /// Gives `listener` the runs that have not been trimmed, and from then on each one that is committed.
   [[nodiscard]] Result<void> replay(Listener listener);
@@ -43,6 +46,8 @@ class Journal {
   void append(RecordRun& records);
   /// Commits all that was appended. After an error nothing is lost: the next call sends the same bytes again.
   [[nodiscard]] Result<void> commit();
+  /// Does `work` while nothing is committed. Appending goes on.
+  [[nodiscard]] Result<void> pause(const std::function<Result<void>()>& work);
   /// Drops the runs that end at or before `position`, which every projection has reached.
   [[nodiscard]] Result<void> trim(JournalPosition position);
   /// Reads and verifies every run.

@@ -75,6 +75,9 @@ struct Holder {
   /// Completes a unique `wanted` from what is held. After a refusal nothing has changed.
   [[nodiscard]] Refusal take(Item& wanted);
   [[nodiscard]] Refusal put(const Item& item);
+  /// How many like it are held, and how many more would fit.
+  std::int64_t count(const Item& like) const;
+  std::int64_t room_for(const Item& like) const;
 };
 
 /// Whether it may be minted: its kind, amount and data are within their limits.
@@ -99,9 +102,18 @@ struct Receipt {
   std::uint64_t fingerprint = 0;  // Of what was asked.
 };
 
+/// Ties the transfer before it to a place, so that a rollback there can take it back.
+struct Sighting {
+  VoxelPos place;
+  Deed deed = Deed::dig;
+  AvatarId actor{};
+  std::string data;  // Of a unique item.
+};
+
 // Record::items is a sequence of these.
 void write_change(ByteWriter& writer, const Transfer& transfer);
 void write_change(ByteWriter& writer, const Receipt& receipt);
+void write_change(ByteWriter& writer, const Sighting& sighting);
 void write_change(ByteWriter& writer, const Holder& after);
 
 struct ChangeVisitor {
@@ -109,6 +121,7 @@ struct ChangeVisitor {
   std::function<void(Receipt&)> receipt;
   /// Most images are overtaken by a later one, so they are handed over undecoded.
   std::function<void(HolderId, Bytes image)> holder;
+  std::function<void(Sighting&)> sighting = [](Sighting&) {};
 };
 /// These two are false if the bytes are damaged.
 [[nodiscard]] bool read_changes(Bytes items, const ChangeVisitor& visit);

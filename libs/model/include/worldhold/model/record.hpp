@@ -10,13 +10,19 @@
 namespace worldhold {
 
 /// Why something changed. The numbers are stored.
-enum class Cause : std::uint8_t { player, admin, import, fill, starting_stock, building, trade, rules, ore };
+enum class Cause : std::uint8_t { player, admin, import, fill, starting_stock, building, trade, rules, ore, rollback };
+inline constexpr std::string_view cause_names[] = {"player",   "admin", "import", "fill", "starting stock",
+                                                   "building", "trade", "rules",  "ore",  "rollback"};
+
+/// What was done at a place. The numbers are stored.
+enum class Deed : std::uint8_t { dig, place, take, put, replace };
+inline constexpr std::string_view deed_names[] = {"dig", "place", "take", "put", "replace"};
 
 struct RecordedEdit {
   VoxelIndex index = 0;
   MaterialId before = 0, after = 0;  // As a player saw them, so never as_generated.
   Cause cause = Cause::player;
-  AvatarId actor{};        // 0 for the operator, and for rules that act for nobody.
+  AvatarId actor{};        // 0 for the operator, and for rules that act for nobody. A rollback gives its number.
   std::uint16_t more = 0;  // Voxels after this one that changed alike.
   bool operator==(const RecordedEdit&) const = default;
 };
@@ -32,7 +38,7 @@ struct RecordedChunk {
 struct Publication {
   std::uint64_t stage = 0;
   Cause cause = Cause::import;
-  ChunkBox box;
+  VoxelBox box;
   std::vector<MaterialId> ids;  // The world's id for each id in the patches.
   bool operator==(const Publication&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "worldhold/base/datagram.hpp"
 #include "worldhold/base/error.hpp"
@@ -16,5 +17,8 @@ namespace worldhold::net {
 
 /// `1.2.3.4:80` or `[::1]:80`, as in a URL.
 std::string to_string(const Address& address);
+
+/// This machine's IPv4 addresses other than loopback, each with that port.
+std::vector<Address> own_addresses(std::uint16_t port);
 
 }  // namespace worldhold::net

@@ -21,6 +21,8 @@ std::optional<std::string_view> find_field(const Fields& fields, std::string_vie
 
 /// Percent-encodes text for a query's value or one segment of a path.
 std::string url_encode(std::string_view text);
+/// Appends to a server's URL, in front of any fragment.
+std::string url_with_path(std::string_view url, std::string_view path);
 
 struct HttpRequest {
   std::string method;
@@ -31,6 +33,7 @@ struct HttpRequest {
   Fields headers;
   std::string body;
   Address peer;
+  bool secure = false;  // It came through TLS.
 };
 
 /// A part of an open file, which is sent without being held in memory.

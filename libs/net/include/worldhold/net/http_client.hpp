@@ -12,7 +12,8 @@ namespace worldhold::net {
 
 struct HttpCall {
   std::string method = "GET";
-  /// http or https.
+  /// http or https. With the fragment #key=HEX, the server has to show the public key that has this SHA-256, and
+  /// its certificate counts for nothing.
   std::string url;
   Fields headers;
   /// Not copied.

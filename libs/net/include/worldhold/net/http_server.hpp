@@ -13,6 +13,7 @@
 
 namespace worldhold::net {
 
+class TlsRelay;
 class WebSocketTaker;
 
 struct HttpRoute {
@@ -30,6 +31,10 @@ struct HttpRoute {
   /// In place of a handler: requests that pass the guard are upgraded and handed to this, which outlives the server.
   /// Requests that ask for no upgrade go on to later routes.
   WebSocketTaker* websockets = nullptr;
+  /// It carries no secret, so a server with TLS also answers it without.
+  bool in_the_clear = false;
+  /// Its guard asks for a token, so requests that pass do not count against their address.
+  bool unlimited = false;
 };
 
 struct HttpServerOptions {
@@ -40,6 +45,10 @@ struct HttpServerOptions {
   /// For a request's whole header, counted from the last response, and for each 64 KB of a body, in or out.
   /// Handlers have no limit.
   Duration timeout = std::chrono::seconds{30};
+  /// From one address, which may use up ten seconds' worth at once. 0: no limit.
+  std::uint32_t requests_per_second = 0;
+  /// Unless null, it outlives the server.
+  TlsRelay* tls = nullptr;
 };
 
 /// HTTP/1.1 on threads of its own.

@@ -14,7 +14,8 @@ struct LedgerEntry {
   std::int64_t time_ms = 0;
 };
 /// The holder's latest transfers, newest first.
-[[nodiscard]] Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit);
+[[nodiscard]] Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit,
+                                                            std::int64_t since_ms = 0);
 
 /// The fingerprint of the request that used this key, if any has.
 [[nodiscard]] Result<std::optional<std::uint64_t>> find_receipt(Shards& shards, HolderId holder,

@@ -49,7 +49,7 @@ class Shards {
     std::unique_ptr<sql::Connection> connection;
     ShardSet held;
   };
-  /// One for each server that holds shards.
+  /// One for each server that holds shards. The home server's comes first, whether it holds any or not.
   [[nodiscard]] Result<std::vector<Snapshot>> snapshots();
 
   struct Listed {

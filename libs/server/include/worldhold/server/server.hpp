@@ -20,6 +20,8 @@ struct ServerOptions {
   std::vector<net::HttpRoute> routes;
   /// False for a world that has been given a game in C++, so that the folder's game/ is left alone.
   bool runs_lua = true;
+  /// Guests may join from the network, unless the settings have none at all.
+  bool is_public = false;
 };
 
 /// Where clients reach a server that listens at `address`, for ClusterOptions.
@@ -33,8 +35,11 @@ class Server {
                                                              const ServerOptions& options);
   virtual ~Server() = default;
 
-  /// As in "http://127.0.0.1:7770".
+  /// For this machine, as in "http://127.0.0.1:7770". With a generated certificate it ends in "/#key=" and the key's
+  /// hash.
   virtual const std::string& url() const = 0;
+  /// Likewise, for each way in which others may reach it.
+  virtual std::vector<std::string> invites() const = 0;
 };
 
 }  // namespace worldhold::server

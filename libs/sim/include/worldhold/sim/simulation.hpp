@@ -6,6 +6,7 @@
 #include "worldhold/model/commands.hpp"
 #include "worldhold/model/limits.hpp"
 #include "worldhold/model/mail.hpp"
+#include "worldhold/model/rollback.hpp"
 #include "worldhold/motion/step.hpp"
 #include "worldhold/sim/game.hpp"
 #include "worldhold/terrain/generator.hpp"
@@ -55,6 +56,7 @@ struct GameCosts {
   std::vector<HandlerCost> handlers;
   /// The costliest, in Lua instructions. Avatar 0 is the world itself.
   std::vector<std::pair<AvatarId, std::uint64_t>> owners;
+  std::vector<std::pair<SectorPos, std::uint64_t>> places;
 };
 
 struct Published {
@@ -110,15 +112,17 @@ class Simulation {
 
   /// Defines the names that are new, and records that a stage's patches now lie over `box`. Edits there wait until the
   /// chunk store has them. After an error nothing has changed.
-  [[nodiscard]] Result<Published> publish(std::uint64_t stage, Cause cause, const ChunkBox& box,
+  [[nodiscard]] Result<Published> publish(std::uint64_t stage, Cause cause, const VoxelBox& box,
                                           std::span<const Material> materials);
 
   /// Replaces the game, if there is one. `secret` has 16 random bytes, which a world takes if it has none yet.
   /// After an error nothing has changed.
   [[nodiscard]] Result<void> install(std::unique_ptr<Game> game, const std::string& secret);
-  /// These two return a ticket for verdict(). A script needs a game, and cannot be recorded.
+  /// These return a ticket for verdict(). A script needs a game, and cannot be recorded.
   std::uint32_t order(OperatorOrder order);
   std::uint32_t order(Script script, Handle actor);
+  /// The tally is good once the verdict is Refusal::none.
+  std::uint32_t order(RollbackStep step, std::shared_ptr<RollbackTally> tally);
   /// Runs the requests that wait, without a tick. nullopt: the order still needs something from storage.
   /// With Refusal::none its record is in the outbox, and is saved with the next commit.
   std::optional<Refusal> verdict(std::uint32_t ticket);
@@ -132,9 +136,13 @@ class Simulation {
   };
   /// Nothing unless it is online.
   std::optional<Whereabouts> find(AvatarId avatar) const;
+  /// The names and places of those who are online, up to that many.
+  std::vector<std::pair<std::string, Position>> everyone(std::size_t most) const;
 
   /// Puts every avatar and persistent entity that has changed into the outbox.
   void save_avatars();
+  /// For an owner that never ticks: lets go of the news, and of the chunks that the store has.
+  void shed();
 
   Outbox& outbox();
   const MaterialTable& materials() const;

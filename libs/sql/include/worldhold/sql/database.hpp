@@ -34,6 +34,16 @@ class Database {
 
   /// Outside a transaction: each statement stands alone.
   [[nodiscard]] Result<void> use(const Work& work);
+  /// Likewise, for work that gives a value.
+  template <class Read>
+  auto get(const Read& read) {
+    decltype(read(std::declval<Connection&>())) value;
+    const auto used = use([&](Connection& db) { return (value = read(db)).map([](const auto&) {}); });
+    if (!used) value = fail(used.error());
+    return value;
+  }
+  /// One transaction that only reads, and sees one moment.
+  [[nodiscard]] Result<void> read(const Work& work);
   /// One transaction, durable on success. After an error it may have been committed or not.
   [[nodiscard]] Result<void> write(const Work& work);
   /// A connection of the caller's own, which sees the database as it is now for as long as it lives.

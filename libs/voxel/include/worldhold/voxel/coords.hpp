@@ -103,6 +103,17 @@ using VoxelBox = GridBox<0>;
 using ChunkBox = GridBox<chunk_bits>;
 using SectorBox = GridBox<sector_bits>;
 
+/// Empty where the two do not meet.
+constexpr VoxelBox overlap_of(const VoxelBox& a, const VoxelBox& b) {
+  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), std::max(a.min.z, b.min.z)},
+          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}};
+}
+
+template <int Bits>
+std::string to_string(const GridBox<Bits>& box) {
+  return to_string(box.min) + ":" + to_string(box.max);
+}
+
 constexpr ChunkBox chunks_of(const VoxelBox& box) { return {chunk_of(box.min), chunk_of(box.max)}; }
 constexpr ChunkBox chunks_of(SectorPos sector) {
   return {regrid<chunk_bits>(sector), regrid<chunk_bits>(sector + SectorPos{1, 1, 1}) - ChunkPos{1, 1, 1}};

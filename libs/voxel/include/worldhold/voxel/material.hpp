@@ -77,6 +77,7 @@ class MaterialTable {
   std::size_t size() const { return materials_.size(); }
   const std::vector<Material>& all() const { return materials_; }
   const Material& operator[](MaterialId id) const { return materials_[id]; }
+  std::string name_of(MaterialId id) const { return id < size() ? materials_[id].name : "unknown"; }
   /// An id that this table lacks is solid: a client may hear of a voxel before it hears of its material.
   MaterialTraits traits(MaterialId id) const { return id < size() ? materials_[id].traits : MaterialTraits{}; }
 

@@ -15,11 +15,24 @@ namespace worldhold {
 
 inline constexpr std::size_t admin_body_bytes_max = std::size_t{64} << 20;
 
+/// What a token allows.
+enum class TokenScope : std::uint8_t {
+  read,   // Changes nothing.
+  items,  // Reads and moves items, as a web shop does.
+  all,
+};
+
+struct Caller {
+  std::string name = "command";  // For the log.
+  TokenScope scope = TokenScope::all;
+};
+
 struct AdminRequest {
   std::string method;                        // "GET", "POST" or "DELETE"
   std::string path;                          // "/admin/..."
   std::map<std::string, std::string> query;  // Already decoded.
   std::string body;
+  Caller caller;
 };
 
 struct AdminResponse {
@@ -42,7 +55,7 @@ class AdminLink {
 };
 
 struct AdminAddress {
-  std::string url;  // As in "http://127.0.0.1:7770".
+  std::string url;  // As in "http://127.0.0.1:7770". It may name a key to pin.
   std::string token;
 };
 
@@ -56,8 +69,11 @@ class AdminAccess {
   [[nodiscard]] static Result<std::optional<AdminAddress>> find(const std::filesystem::path& folder);
 
   virtual ~AdminAccess() = default;
-  /// Whether the value of an Authorization header carries the token. Takes constant time; any thread may call it.
-  virtual bool admits(std::string_view authorization) const = 0;
+  /// Keeps the token.
+  [[nodiscard]] virtual Result<void> move_to(std::string_view url) const = 0;
+  /// Whose token the value of an Authorization header carries: this one, or one from `worldhold tokens`. Its time tells
+  /// nothing of them. Any thread may call it.
+  virtual std::optional<Caller> identify(std::string_view authorization) const = 0;
 };
 
 }  // namespace worldhold

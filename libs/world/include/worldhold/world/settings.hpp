@@ -19,6 +19,12 @@ enum class Guests : std::uint8_t {
   anywhere,
 };
 
+enum class Tls : std::uint8_t {
+  automatic,  // Unless the server listens on a loopback address.
+  on,
+  off,
+};
+
 /// What a server of a cluster does.
 enum class ServerRole : std::uint8_t { all, edge, sim };
 
@@ -37,6 +43,9 @@ struct Settings {
   std::string listen = "127.0.0.1:7770";
   std::string public_address;  // HOST:PORT as clients reach it; empty when that is the listening address.
   std::vector<std::string> allowed_origins;
+  Tls tls = Tls::automatic;
+  std::string tls_certificate_file, tls_key_file;  // From the world's folder. Empty: a generated one.
+  std::uint32_t joins_per_minute = 60, requests_per_second = 100;
   Guests guests = Guests::loopback;
   JwtSettings jwt;
   std::uint32_t players_max = 20'000;
@@ -55,6 +64,11 @@ struct Settings {
   std::vector<std::string> http_origins;
 
   std::string assets_url, assets_key;  // Empty: the world's own assets/ folder, if it has one.
+
+  std::uint32_t history_days = 90, history_megabytes = 2048;
+  std::string backup_folder;  // From the world's folder. Empty: no schedule.
+  std::uint64_t backup_every_seconds = 6 * 3600ULL;
+  std::uint32_t backup_days = 30;
 
   std::string database;  // A PostgreSQL URL; empty for SQLite.
 

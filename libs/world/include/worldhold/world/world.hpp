@@ -63,6 +63,7 @@ struct WorldStatus {
   PathCounts paths;
   HandOverCounts hand_overs;
   std::uint64_t locks = 0;
+  std::int64_t last_backup_ms = 0;  // On the schedule.
 };
 
 /// One open world folder: its simulation, and the storage behind it. It knows nothing of sockets.
@@ -72,6 +73,9 @@ class World {
   /// Whether the folder holds a world's settings.
   static bool exists(const std::filesystem::path& folder);
   [[nodiscard]] static Result<Settings> settings_in(const std::filesystem::path& folder);
+  /// Writes a file that only its owner can read, unless it is there already.
+  [[nodiscard]] static Result<void> keep_secret(const std::filesystem::path& file,
+                                                const std::function<std::string()>& make);
   /// Makes a world in a folder that is missing or empty. Errc::conflict if a world is there already.
   [[nodiscard]] static Result<void> create(const std::filesystem::path& folder, const Settings& settings);
   /// Locks the folder, and brings the projections up to the journal's end.
@@ -144,6 +148,8 @@ class World {
   /// The cluster has given this server up. Destroy the world, and open it again.
   bool lost() const;
 
+  /// Makes backups and rollbacks end at their next step. Any thread may call it.
+  void interrupt();
   /// Saves every avatar, projects and trims the journal, and unlocks the folder. In a cluster it first hands all that
   /// it runs to the others. No other call may overlap or follow.
   [[nodiscard]] Result<void> close();
@@ -152,6 +158,16 @@ class World {
   struct Parts;
   explicit World(std::unique_ptr<Parts> parts);
   std::unique_ptr<Parts> parts_;
+};
+
+/// The admin API of a world that this process has open.
+class LocalLink final : public AdminLink {
+ public:
+  explicit LocalLink(World& world) : world_(world) {}
+  Result<std::string> call(const AdminRequest& request) override { return body_of(world_.admin(request)); }
+
+ private:
+  World& world_;
 };
 
 }  // namespace worldhold

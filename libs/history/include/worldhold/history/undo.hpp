@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "worldhold/history/event.hpp"
+#include "worldhold/model/rollback.hpp"
+#include "worldhold/voxel/chunk.hpp"
+
+namespace worldhold::history {
+
+/// Works out how to take back a filter's events, a chunk at a time. A voxel goes back through the chosen events as far
+/// as nobody else has worked on it since. What an earlier rollback has undone counts as never done, so the same
+/// filter finds nothing the second time. One thread at a time.
+class UndoPlanner {
+ public:
+  /// What a player saw of the chunk while it had that overlay, which is empty for none. It lasts until the next call.
+  using Reveal = std::function<Result<const DenseChunk*>(ChunkPos, Bytes overlay)>;
+
+  UndoPlanner(const Filter& filter, Reveal reveal) : filter_(filter), reveal_(std::move(reveal)) {}
+
+  /// `events` are all of one chunk's, sorted, from the first that the filter admits on. `overlay_now` counts only if
+  /// one is an import or a fill, and was read before they were.
+  [[nodiscard]] Result<void> plan(std::span<const Event> events, Bytes overlay_now, std::vector<Reversal>& out);
+
+  /// Voxels that others have changed since.
+  std::uint64_t spared() const { return spared_; }
+
+ private:
+  struct Voxel {
+    enum class Mode : std::uint8_t { unseen, open, undone_already, closed };
+    Mode mode = Mode::unseen;
+    bool chosen = false, spared = false;
+    MaterialId found = 0, wanted = 0;
+    MaterialId undone_to = 0;
+  };
+
+  Result<void> walk_back(std::span<const Event> events, Bytes overlay_now);
+  void step(const Event& event, bool admitted, VoxelIndex index, MaterialId before, MaterialId after);
+  std::map<VoxelIndex, std::vector<Repayment>> repayments(std::span<const Event> events) const;
+
+  const Filter filter_;
+  const Reveal reveal_;
+  std::vector<Voxel> voxels_{chunk_volume};
+  std::vector<VoxelIndex> seen_;
+  const std::unique_ptr<DenseChunk> state_ = std::make_unique<DenseChunk>();
+  std::uint64_t spared_ = 0;
+};
+
+}  // namespace worldhold::history

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <tuple>
+
+#include "worldhold/base/fields.hpp"
+#include "worldhold/history/event.hpp"
+#include "worldhold/voxel/morton.hpp"
+
+namespace worldhold::history {
+
+VoxelBox Event::bounds() const {
+  const VoxelPos first = voxel_at(chunk, index);
+  if (kind == Kind::chunk) return {first, voxel_at(chunk, more)};
+  VoxelBox box{first, voxel_at(chunk, static_cast<VoxelIndex>(index + more))};
+  const VoxelBox whole = voxels_of(chunk);
+  if (box.min.y != box.max.y) std::tie(box.min.z, box.max.z) = std::pair(whole.min.z, whole.max.z);
+  if (box.min.z != box.max.z) std::tie(box.min.x, box.max.x) = std::pair(whole.min.x, whole.max.x);
+  return box;
+}
+
+bool Filter::admits(const Event& event) const {
+  if (actor && (event.actor != *actor || (event.cause == Cause::rollback) != (cause == Cause::rollback))) return false;
+  // What an edit costs and gives belongs to the edit.
+  const Cause behind = event.cause == Cause::building ? Cause::player : event.cause;
+  if (event.time_ms < since_ms || event.time_ms > until_ms || cause.value_or(behind) != behind ||
+      deed.value_or(event.deed) != event.deed) {
+    return false;
+  }
+  if (!box) return true;
+  if (!box->overlaps(event.bounds())) return false;
+  if (event.kind == Event::Kind::chunk) return true;
+  for (std::uint32_t index = event.index; index <= event.index + event.more; ++index) {
+    if (box->contains(voxel_at(event.chunk, static_cast<VoxelIndex>(index)))) return true;
+  }
+  return false;
+}
+
+Result<void> add_events(const Record& record, std::vector<Event>& events) {
+  auto edit = record.edits.begin();
+  for (const RecordedChunk& chunk : record.chunks) {
+    for (const auto end = edit + chunk.edit_count; edit != end; ++edit) {
+      if (edit->cause == Cause::ore || edit->before == edit->after) continue;
+      events.push_back({chunk.pos, edit->index, edit->more, edit->before, edit->after, Event::Kind::voxels,
+                        edit->after == materials::air ? Deed::dig : Deed::place, edit->cause, edit->actor,
+                        record.time_ms, chunk.version.count});
+    }
+  }
+  Transfer last;
+  const auto note = [&](Sighting& sighting) {
+    const Movement movement{last.from, last.to, {last.kind, last.amount, last.item, std::move(sighting.data)}};
+    events.push_back({.chunk = chunk_of(sighting.place),
+                      .index = index_in_chunk(sighting.place),
+                      .kind = Event::Kind::items,
+                      .deed = sighting.deed,
+                      .cause = last.cause,
+                      .actor = sighting.actor,
+                      .time_ms = record.time_ms,
+                      .detail = std::string(text_of(to_bytes(movement)))});
+  };
+  const ChangeVisitor visit{[&](Transfer& transfer) { last = std::move(transfer); }, [](Receipt&) {},
+                            [](HolderId, Bytes) {}, note};
+  if (read_changes(record.items, visit)) return {};
+  return fail(Errc::corrupt, "the items in a record of the journal are damaged");
+}
+
+void sort_by_place(std::vector<Event>& events) {
+  struct Rank {
+    morton::Key key;
+    std::uint64_t order;
+    std::uint32_t place;
+  };
+  std::vector<Rank> ranks;
+  ranks.reserve(events.size());
+  for (const Event& event : events) {
+    // An import that changes nothing raises no version, so the edit after it has the same one.
+    const std::uint64_t order = event.kind == Event::Kind::items
+                                    ? std::uint64_t{1} << 63 | static_cast<std::uint64_t>(event.time_ms)
+                                    : event.version * 2 + (event.kind == Event::Kind::voxels ? 1 : 0);
+    ranks.push_back({morton::key_of(event.chunk), order, static_cast<std::uint32_t>(ranks.size())});
+  }
+  std::stable_sort(ranks.begin(), ranks.end(),
+                   [](const Rank& a, const Rank& b) { return a.key != b.key ? a.key < b.key : a.order < b.order; });
+  std::vector<Event> sorted;
+  sorted.reserve(events.size());
+  for (const Rank& rank : ranks) sorted.push_back(std::move(events[rank.place]));
+  events = std::move(sorted);
+}
+
+}  // namespace worldhold::history

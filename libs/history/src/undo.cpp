@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <tuple>
+
+#include "worldhold/base/fields.hpp"
+#include "worldhold/history/undo.hpp"
+
+namespace worldhold::history {
+
+void UndoPlanner::step(const Event& event, bool admitted, VoxelIndex index, MaterialId before, MaterialId after) {
+  using Mode = Voxel::Mode;
+  Voxel& voxel = voxels_[index];
+  if (voxel.mode == Mode::unseen) {
+    voxel = {.mode = Mode::open, .found = after, .wanted = after};
+    seen_.push_back(index);
+  }
+  const bool chosen = admitted && (!filter_.box || filter_.box->contains(voxel_at(event.chunk, index)));
+  if (voxel.mode == Mode::undone_already) {
+    if (before == voxel.undone_to) voxel.mode = Mode::open;
+  } else if (voxel.mode == Mode::closed) {
+    voxel.spared = voxel.spared || chosen;
+  } else if (chosen) {
+    voxel.chosen = true;
+    voxel.wanted = before;
+  } else {
+    voxel.mode = event.cause == Cause::rollback ? Mode::undone_already : Mode::closed;
+    voxel.undone_to = after;
+  }
+}
+
+Result<void> UndoPlanner::walk_back(std::span<const Event> events, Bytes overlay_now) {
+  const ChunkPos chunk = events.front().chunk;
+  DenseChunk& state = *state_;
+  // An import keeps only what it has replaced. What it brought is found by going back from the present.
+  if (std::any_of(events.begin(), events.end(), [](const Event& event) { return event.kind == Event::Kind::chunk; })) {
+    const auto now = reveal_(chunk, overlay_now);
+    if (!now) return fail(now.error());
+    state = **now;
+  }
+  for (auto event = events.rbegin(); event != events.rend(); ++event) {
+    const bool admitted = filter_.admits(*event);
+    if (event->kind == Event::Kind::voxels) {
+      for (std::uint32_t index = event->index; index <= event->index + event->more; ++index) {
+        step(*event, admitted, static_cast<VoxelIndex>(index), event->before, event->after);
+        state[index] = event->before;
+      }
+    } else if (event->kind == Event::Kind::chunk) {
+      const auto before = reveal_(chunk, bytes_of(event->detail));
+      if (!before) return fail(before.error());
+      for (int index = 0; index < chunk_volume; ++index) {
+        const MaterialId was = (**before)[index];
+        if (was != state[index])
+          step(*event, admitted, static_cast<VoxelIndex>(index), was, std::exchange(state[index], was));
+      }
+    }
+  }
+  return {};
+}
+
+std::map<VoxelIndex, std::vector<Repayment>> UndoPlanner::repayments(std::span<const Event> events) const {
+  /// From the lesser holder to the greater.
+  struct Balance {
+    Item item;
+    std::int64_t chosen = 0, repaid = 0;
+  };
+  std::map<std::tuple<VoxelIndex, HolderId, HolderId, std::string, std::string>, Balance> balances;
+  for (const Event& event : events) {
+    const bool chosen = event.kind == Event::Kind::items && filter_.admits(event);
+    if (!chosen && (event.kind != Event::Kind::items || event.cause != Cause::rollback)) continue;
+    const auto movement = from_bytes<Movement>(bytes_of(event.detail));
+    if (!movement) continue;
+    const auto [low, high] = std::minmax(movement->from, movement->to);
+    const std::tuple key{event.index, low, high, movement->item.kind, movement->item.data};
+    if (!chosen && !balances.contains(key)) continue;
+    Balance& balance = balances[key];
+    balance.item = movement->item;
+    (chosen ? balance.chosen : balance.repaid) +=
+        movement->from == low ? movement->item.amount : -movement->item.amount;
+  }
+  std::map<VoxelIndex, std::vector<Repayment>> due;
+  for (auto& [key, balance] : balances) {
+    const std::int64_t net = std::clamp(balance.chosen + balance.repaid, std::min<std::int64_t>(balance.chosen, 0),
+                                        std::max<std::int64_t>(balance.chosen, 0));
+    balance.item.amount = balance.item.data.empty() ? std::min(std::abs(net), item_amount_max) : 1;
+    const HolderId low = std::get<1>(key), high = std::get<2>(key);
+    if (net != 0)
+      due[std::get<0>(key)].push_back({net > 0 ? high : low, net > 0 ? low : high, std::move(balance.item)});
+  }
+  return due;
+}
+
+Result<void> UndoPlanner::plan(std::span<const Event> events, Bytes overlay_now, std::vector<Reversal>& out) {
+  for (const VoxelIndex index : seen_) voxels_[index] = {};
+  seen_.clear();
+  if (auto walked = walk_back(events, overlay_now); !walked) return walked;
+  const ChunkPos chunk = events.front().chunk;
+
+  std::map<VoxelIndex, std::vector<Repayment>> due = repayments(events);
+  for (auto& [index, items] : due) {
+    const Voxel& voxel = voxels_[index];
+    // Someone else has dug up, or built on, what the refund would be for.
+    if (voxel.spared) std::erase_if(items, [](const Repayment& each) { return each.from == outside; });
+    for (; items.size() > reversal_items_max; items.resize(items.size() - reversal_items_max))
+      out.push_back({.chunk = chunk, .index = index, .items = {items.end() - reversal_items_max, items.end()}});
+    out.push_back({chunk, index, 0, voxel.chosen ? voxel.found : as_generated, voxel.wanted, std::move(items)});
+  }
+
+  std::sort(seen_.begin(), seen_.end());
+  const std::size_t first_run = out.size();
+  for (const VoxelIndex index : seen_) {
+    const Voxel& voxel = voxels_[index];
+    spared_ += voxel.spared && !voxel.chosen ? 1 : 0;
+    if (voxel.found == voxel.wanted || due.contains(index)) continue;
+    Reversal* last = out.size() > first_run ? &out.back() : nullptr;
+    if (last != nullptr && last->index + last->more + 1 == index && last->found == voxel.found &&
+        last->wanted == voxel.wanted) {
+      ++last->more;
+    } else {
+      out.push_back({chunk, index, 0, voxel.found, voxel.wanted});
+    }
+  }
+  return {};
+}
+
+}  // namespace worldhold::history
