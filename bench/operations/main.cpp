@@ -58,8 +58,8 @@ class Town {
                                  : pos.y == -1 ? materials::grass
                                                : materials::dirt)
             .first.value();
-    const MaterialId before =
-        std::exchange(voxel, voxel != materials::air ? materials::air : materials::planks + random_.below(5));
+    const MaterialId before = std::exchange(
+        voxel, voxel != materials::air ? MaterialId{materials::air} : materials::planks + random_.below(5));
     commands.edits.push_back({SessionId{player + 1}, ++requests_, pos, voxel});
     log.push_back({1'700'000'000'000 + frame.tick * 50LL, player + 1, pos, before, voxel});
   }
@@ -91,8 +91,8 @@ void make_history(const fs::path& folder, RowLog& peer) {
   for (std::uint32_t round = 0, griefed = 0; round < rounds; ++round) {
     for (std::uint32_t player = 0; player < griefer; ++player) town.edit(player);
     for (; griefed < std::uint64_t{griefer_edits} * (round + 1) / rounds; ++griefed) town.edit(griefer);
-    // The projections write every 2 s on a server.
-    round % 40 == 0 ? town.tick() : static_cast<void>(town.world->tick(town.commands, town.frame));
+    // A pump also loads chunks, so it has to come more often than a server would write.
+    round % 5 == 0 ? town.tick() : static_cast<void>(town.world->tick(town.commands, town.frame));
     peer.add(std::exchange(town.log, {}));
   }
   for (int tick = 0; tick < 20; ++tick) town.tick();

@@ -91,7 +91,7 @@ export class Stage {
   /** Into the folder that WORLDHOLD_PICTURES names, if any, for a person to look at. */
   async picture(page, name) {
     if (process.env.WORLDHOLD_PICTURES)
-      await page.screenshot({ path: join(process.env.WORLDHOLD_PICTURES, `${name}.jpg`), quality: 80 });
+      await page.screenshot({ path: join(process.env.WORLDHOLD_PICTURES, `${name}.png`) });
   }
 
   /** Of the game. */
