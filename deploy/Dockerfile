@@ -6,7 +6,7 @@ RUN /src/scripts/run --version
 
 FROM debian:12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends \
-    ca-certificates curl libcurl4 libdeflate0 libfmt9 liblz4-1 libnats3.4 libpng16-16 libpq5 libprometheus-cpp-core1.0 \
+    ca-certificates curl libcctz2 libcurl4 libdeflate0 libfmt9 liblz4-1 libnats3.4 libpng16-16 libpq5 libprometheus-cpp-core1.0 \
     libsodium23 libspdlog1.10 libsqlite3-0 libssl3 libtomlplusplus3 libutf8proc2 libxxhash0 libzstd1 zlib1g \
   && rm -rf /var/lib/apt/lists/* \
   && useradd --system worldhold && install -d -o worldhold /world

@@ -11,6 +11,7 @@ void add_bots(Command& root);
 void add_import(Command& root);
 void add_export(Command& root);
 void add_map(Command& root);
+void add_structure(Command& root);
 void add_get(Command& root);
 void add_fill(Command& root);
 void add_info(Command& root);

@@ -56,7 +56,7 @@ void write_private(const fs::path& file, const std::string& text) {
 Result<void> make_first_world(const fs::path& world, const DevCluster& options) {
   const Result<rules::Files> files = options.game ? find_game(*options.game) : rules::Files();
   if (!files) return fail(files.error());
-  const TerrainSettings land{.seed = random_seed()};
+  const TerrainSettings land{.seed = random_seed(), .shape = varied_land};
   return World::create(world, options.game ? settings_for_game(land) : Settings{land}).and_then([&] {
     return options.game ? write_game(*files, world / "game") : Result<void>();
   });

@@ -48,9 +48,15 @@ void add_map(Command& root) {
   Command& command = root.subcommand("map", "Draw a shaded view from above");
   const auto& folder = command.argument("WORLD", "The world's folder");
   const auto& file = command.argument("FILE", "A .png");
+  const auto& around =
+      command.integer("--around", 0, 0, world_limit, "In place of a box: that many metres around the spawn");
   const auto& box_text = command.option("--box", "X,Y,Z:X,Y,Z", "By default, all that is stored");
   command.action([&] {
     return with_world_and_box(folder, box_text, [&](const WorldReader& world, std::optional<VoxelBox> box) {
+      if (!box && around > 0) {
+        box = box_around<0>(world.spawn(), static_cast<std::int32_t>(around));
+        std::tie(box->min.y, box->max.y) = std::pair(-world_limit, world_limit - 1);
+      }
       return formats::draw_map(world, file, box).map([](const formats::MapSummary& map) {
         fmt::print("Drew {} x {} pixels of {} m each, with x = {}, z = {} at the top left\n", map.width, map.height,
                    map.voxels_a_pixel, map.box.min.x, map.box.min.z);

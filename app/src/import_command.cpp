@@ -47,7 +47,7 @@ class Importer {
   /// The world is made only once the whole file has proved good, so its patches wait in a temporary file.
   Result<void> into_new_world() {
     const std::uint64_t seed = random_seed();
-    const auto land = Generator::create({.seed = seed});
+    const auto land = Generator::create({.seed = seed, .shape = varied_land});
     if (auto placed = land.and_then([&](auto& hills) { return place(hills, hills.spawn(), {}); }); !placed)
       return placed;
     if (request_.dry_run) return read(nullptr);

@@ -16,10 +16,13 @@ Result<Census> take_census(WorldReader& reader, std::span<const ChunkPos> chunks
   const auto counted =
       reader.read_records(chunks, [&](ChunkPos pos, const std::optional<ChunkRecord>& record) -> Result<void> {
         if (const auto only = record ? uniform_material(record->voxels) : as_generated) {
-          census.add(pos, *only);
+          census.add(pos, reader.materials().material_of(*only));
           return {};
         }
-        return decode_voxels(record->voxels, *voxels).map([&] { census.add(pos, *voxels); });
+        return decode_voxels(record->voxels, *voxels).map([&] {
+          if (reader.generator().is_smooth()) keep_materials_only(*voxels);
+          census.add(pos, *voxels);
+        });
       });
   if (!counted) return fail(counted.error());
   if (census.counts().size() <= reader.materials().size()) return census;

@@ -76,7 +76,7 @@ std::uint64_t random_seed() { return std::random_device()(); }
 Result<void> create_if_missing(const std::filesystem::path& folder, std::optional<VoxelPos> spawn, std::uint64_t seed,
                                const std::function<void(std::string_view)>& say) {
   if (World::exists(folder)) return {};
-  auto created = World::create(folder, {.terrain = {.seed = seed}, .spawn = spawn});
+  auto created = World::create(folder, {.terrain = {.seed = seed, .shape = varied_land}, .spawn = spawn});
   if (created) say(fmt::format("Made a new world in '{}'", folder.string()));
   return created || created.error().code != Errc::conflict ? created : Result<void>();
 }

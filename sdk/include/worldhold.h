@@ -131,7 +131,8 @@ typedef struct wh_player {
   bool may_fly;
   bool builds_freely;  ///< Or else placing a voxel takes an item of its material.
   bool riding;
-  uint32_t id;  ///< As an entity, for wh_entity_fields.
+  uint32_t id;       ///< As an entity, for wh_entity_fields.
+  uint32_t brush_m;  ///< The greatest radius of its brushes; 0 unless the world is smooth.
 } wh_player;
 
 /// False until the player has been in the world. While resuming, it stays where it was.
@@ -192,20 +193,37 @@ WH_API bool wh_get_material(wh_client* client, uint32_t id, wh_material* materia
 WH_API int32_t wh_voxel(wh_client* client, int32_t x, int32_t y, int32_t z);
 /// WH_CHUNK_VOLUME materials: x runs fastest, then z, then y. Null for a chunk that is not known yet.
 WH_API const uint16_t* wh_chunk(wh_client* client, int32_t x, int32_t y, int32_t z);
-/// Whether all the land within the server's view range is known and up to date.
+/// Whether all the land within the server's view range is known and up to date, but for what is sealed underground.
 WH_API bool wh_land_complete(wh_client* client);
 
 typedef struct wh_target {
   wh_pos voxel;
   wh_pos beside;  ///< Where a block that is placed against it goes.
   uint32_t material;
-  bool room;  ///< The player is not standing in `beside`.
+  bool room;       ///< The player is not standing in `beside`.
+  bool is_ground;  ///< Smooth, and no block.
+  double x, y, z;  ///< Where the gaze meets it.
 } wh_target;
 
 /// What the player looks at, through air and liquids. False if nothing is within reach.
 WH_API bool wh_aim(wh_client* client, wh_target* target);
 /// Shows the edit at once, and returns the `request` of the event that will answer it; 0 if it cannot be sent.
 WH_API uint32_t wh_edit(wh_client* client, int32_t x, int32_t y, int32_t z, uint32_t material);
+
+typedef enum wh_brush_shape { WH_SPHERE, WH_BOX, WH_SMOOTH } wh_brush_shape;
+typedef enum wh_brush_mode { WH_ADD, WH_DIG, WH_PAINT } wh_brush_mode;
+
+typedef struct wh_brush {
+  double x, y, z;
+  double radius;      ///< From 0.5 m.
+  uint32_t shape;     ///< A wh_brush_shape.
+  uint32_t mode;      ///< A wh_brush_mode; smoothing has none.
+  uint32_t material;  ///< For adding and painting.
+} wh_brush;
+
+/// Shapes smooth ground, which shows once the server has done it. Returns the `request` of the WH_EVENT_DONE, REFUSED
+/// or UNKNOWN that will answer it; 0 if it cannot be sent.
+WH_API uint32_t wh_sculpt(wh_client* client, const wh_brush* brush);
 
 /// For a cache that outlasts the client: an edited chunk, after its WH_EVENT_CHUNK_CHANGED. Null if there is nothing
 /// to keep, or nothing new since it was saved or restored.
@@ -263,30 +281,49 @@ WH_API uint32_t wh_use_items(wh_client* client, const wh_item_action* action);
 
 // Meshes
 
+/// A mesh is that of a node: 32 cells a side, each of 2^level voxels. The nodes of level 0 are the chunks.
 typedef struct wh_mesh_job {
-  wh_pos chunk;
+  wh_pos chunk;         ///< In nodes of its level.
   const uint8_t* data;  ///< All that a mesher needs; copy it to hand it to another thread.
-  size_t size;          ///< 0: there is nothing to draw for this chunk any more.
+  size_t size;          ///< 0: there is nothing to draw for this node any more.
+  uint32_t level;
+  /// It belongs with the next job. Show the results in order, and those that belong together in one frame: the land
+  /// then never has a hole, nor two levels in one place.
+  bool more;
 } wh_mesh_job;
 
-/// The next chunk within `view_m` (at most 1,024) whose mesh is missing or out of date, nearest first. False if there
-/// is none for now. Past the server's view range, land is drawn as generated.
+/// The next node whose mesh is missing or out of date: underfoot first, then what is in view and ahead. False if there
+/// is none for now. Chunks are drawn up to `view_m` (at most 1,024). Without a horizon there are only those, and past
+/// the server's view range they are as generated.
 WH_API bool wh_next_mesh_job(wh_client* client, uint32_t view_m, wh_mesh_job* job);
-/// Every chunk within this many metres has had a job: a place for the fog while the land fills in.
+/// From now on, ever coarser nodes are drawn past the chunks, this far or as far as the server allows. It is 0 at
+/// first, and for a thin client.
+WH_API void wh_set_horizon(wh_client* client, uint32_t metres);
+/// All within this many metres has had a job: a place for the fog while the land fills in.
 WH_API uint32_t wh_meshed_m(wh_client* client);
 
 typedef struct wh_vertex {
-  uint8_t x, y, z;  ///< From the chunk's lowest corner: 0 to 32.
+  uint8_t x, y, z;  ///< In cells from the node's lowest corner: 0 to 32.
   uint8_t face;     ///< 0 to 5: it looks along -x, +x, -y, +y, -z, +z.
   uint16_t material;
   uint8_t occlusion;  ///< 0 in the open, to 3 in an inside corner.
   uint8_t far_side;   ///< Bits 0, 1 and 2: it is at its quad's high end along x, y and z.
 } wh_vertex;
 
+typedef struct wh_smooth_vertex {
+  uint16_t x, y, z;  ///< In 1,024ths of a cell, from four cells below the node's lowest corner on each axis.
+  /// The normal's x and z, where |x| + |y| + |z| is 127. For y below 0, each is 127 less the other's size, with its own
+  /// sign.
+  int8_t normal[2];
+  uint8_t materials[4];  ///< Of its quad's four vertices, to blend between.
+} wh_smooth_vertex;
+
 /// Four vertices a quad, anticlockwise from outside: draw the triangles 0 1 2 and 0 2 3. The opaque quads come first.
 typedef struct wh_mesh {
   const wh_vertex* vertices;
   uint32_t opaque_quads, translucent_quads;
+  const wh_smooth_vertex* smooth_vertices;  ///< The ground of a smooth world.
+  uint32_t smooth_quads;
 } wh_mesh;
 
 /// Generates land and meshes it. Keep one for each thread that runs jobs; it grows to about 17 MB.

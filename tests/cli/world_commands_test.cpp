@@ -19,7 +19,7 @@ TEST_F(Cli, FillsGetsAndCountsAtNegativePositions) {
 
 TEST_F(Cli, NamesTheCauseOfBadInputAndMakesNoWorld) {
   EXPECT_THAT(refused("worldhold get w 0,0,0"), HasSubstr("there is no world in 'w'"));
-  EXPECT_THAT(refused("worldhold new w --terrain smooth"), HasSubstr("no smooth terrain"));
+  EXPECT_THAT(refused("worldhold new w --terrain moon"), HasSubstr("no terrain 'moon'"));
   EXPECT_THAT(refused("worldhold new w --game chess"), HasSubstr("no game"));
   EXPECT_THAT(refused("worldhold new w --seed 1x"), HasSubstr("whole number"));
   EXPECT_FALSE(std::filesystem::exists(temp / "w"));

@@ -5,6 +5,7 @@
 #include "worldhold/base/hash_map.hpp"
 #include "worldhold/motion/step.hpp"
 #include "worldhold/terrain/generator.hpp"
+#include "worldhold/voxel/brush.hpp"
 
 using namespace worldhold;
 
@@ -12,10 +13,16 @@ namespace {
 
 class HashedLand final : public CollisionSource {
  public:
+  explicit HashedLand(const TerrainSettings& settings) : generator(*Generator::create(settings)) {}
+
   const CollisionChunk* collision(ChunkPos pos) override {
     std::unique_ptr<CollisionChunk>& chunk = chunks_[pos];
     if (!chunk) {
       generator.generate(pos, *voxels_);
+      const VoxelPos at = origin_of(pos);
+      const Brush dent = brush_at(Brush::Shape::sphere, Brush::Mode::dig, {at.x + 9.3, at.y + 9.1, at.z + 9.7}, 5.2, 0);
+      const auto read = [this](VoxelPos voxel) { return (*voxels_)[index_in_chunk(voxel)]; };
+      sweep(dent, dent.bounds(), read, [this](VoxelPos, MaterialId, MaterialId after) { add(after); });
       for (const MaterialId voxel : *voxels_) add(voxel);
       chunk = std::make_unique<CollisionChunk>(*voxels_, MaterialTable());
     }
@@ -24,7 +31,7 @@ class HashedLand final : public CollisionSource {
 
   void add(std::int64_t value) { hash = mix_bits(hash + static_cast<std::uint64_t>(value)); }
 
-  const Generator generator = *Generator::create({.seed = 7});
+  const Generator generator;
   std::uint64_t hash = 0;
 
  private:
@@ -38,11 +45,16 @@ class HashedLand final : public CollisionSource {
 __attribute__((export_name("walk_hash")))
 #endif
 std::uint64_t
-walk_hash(std::int32_t x, std::int32_t z) {
-  HashedLand land;
+walk_hash(std::int32_t x, std::int32_t z, bool smooth) {
+  HashedLand land({.kind = smooth ? TerrainKind::smooth : TerrainKind::hills, .seed = 7, .shape = varied_land});
+  const auto distant = std::make_unique<BorderedVoxels>();
+  for (NodePos node{0, chunk_of({x, 0, z})}; node.level < root_level;) {
+    land.generator.generate(node = node.parent(), *distant);
+    for (const MaterialId cell : *distant) land.add(cell);
+  }
   const VoxelPos start{x, land.generator.surface_height(x, z), z};
   box_around<chunk_bits>(start, 100).for_each([&](ChunkPos pos) { land.collision(pos); });
-  const Mover mover({.flight = true});
+  const Mover mover({.flight = true, .smooth = smooth});
   Random random(1);
   Body body{standing_in(start)};
   Input input;
@@ -60,5 +72,7 @@ walk_hash(std::int32_t x, std::int32_t z) {
 }
 
 #ifndef __wasm__
-int main(int /*argc*/, char** argv) { std::printf("%lu\n", walk_hash(std::atoi(argv[1]), std::atoi(argv[2]))); }
+int main(int /*argc*/, char** argv) {
+  std::printf("%lu\n", walk_hash(std::atoi(argv[1]), std::atoi(argv[2]), std::atoi(argv[3]) != 0));
+}
 #endif

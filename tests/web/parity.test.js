@@ -14,10 +14,15 @@ test("WebAssembly and native code give the same land and movement", async () => 
     [edge, edge],
     [-edge, -edge],
     [-edge, 12345],
-  ].map((place) => {
-    const hash = instance.exports.walk_hash(...place);
-    assert.equal(hash, BigInt(run(join(build, "bin/parity"), place)), `at ${place}`);
-    return hash;
-  });
+  ]
+    .flatMap((place) => [
+      [...place, 0],
+      [...place, 1],
+    ])
+    .map((place) => {
+      const hash = instance.exports.walk_hash(...place);
+      assert.equal(hash, BigInt(run(join(build, "bin/parity"), place)), `at ${place}`);
+      return hash;
+    });
   assert.equal(new Set(hashes).size, hashes.length);
 });

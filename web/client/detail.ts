@@ -1,18 +1,19 @@
 export interface Detail {
   name: string;
   viewMetres: number;
+  horizonMetres: number;
   shadows: boolean;
   pixelRatioMax: number;
 }
 
-const HIGHEST: Detail = { name: "highest", viewMetres: 512, shadows: true, pixelRatioMax: 2 };
+const HIGHEST: Detail = { name: "highest", viewMetres: 256, horizonMetres: 16384, shadows: true, pixelRatioMax: 2 };
 
 export const DETAILS: Detail[] = [
   HIGHEST,
-  { name: "high", viewMetres: 384, shadows: true, pixelRatioMax: 1.25 },
-  { name: "medium", viewMetres: 256, shadows: true, pixelRatioMax: 1 },
-  { name: "low", viewMetres: 144, shadows: false, pixelRatioMax: 1 },
-  { name: "lowest", viewMetres: 64, shadows: false, pixelRatioMax: 0.5 },
+  { name: "high", viewMetres: 192, horizonMetres: 8192, shadows: true, pixelRatioMax: 1.25 },
+  { name: "medium", viewMetres: 128, horizonMetres: 8192, shadows: true, pixelRatioMax: 1 },
+  { name: "low", viewMetres: 96, horizonMetres: 2048, shadows: false, pixelRatioMax: 1 },
+  { name: "lowest", viewMetres: 64, horizonMetres: 0, shadows: false, pixelRatioMax: 0.5 },
 ];
 
 /** Just over the frame time of a laptop that saves power by drawing at 30 Hz. */

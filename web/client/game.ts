@@ -54,9 +54,10 @@ export class Game {
     const streaming = new Streaming(client, view);
     this.meshes = new MeshStream(client, {
       viewMetres: detail.current.viewMetres,
-      onMesh: (chunk, mesh) => {
-        view.terrain.setChunk(chunk, mesh);
-        if (mesh) streaming.notice(chunk, mesh);
+      horizonMetres: detail.current.horizonMetres,
+      onMesh: (node, mesh) => {
+        view.terrain.setNode(node, mesh);
+        if (mesh) streaming.notice(node, mesh);
       },
       onError: (message) => showFailure("The land cannot be drawn", message),
     });
@@ -86,6 +87,7 @@ export class Game {
 
     this.detail.frameTook(milliseconds);
     this.meshes.viewMetres = this.detail.current.viewMetres;
+    this.meshes.horizonMetres = this.detail.current.horizonMetres;
     // The fog rolls back as the land fills in.
     const clear = Math.max(this.meshes.meshedMetres() - 16, FOG_METRES_MIN);
     this.fogMetres += (clear - this.fogMetres) * (1 - Math.exp(-milliseconds / 1000 / FOG_EASING_SECONDS));
@@ -105,8 +107,8 @@ export class Game {
     const around = view.palette.materials[client.voxel(eye) ?? -1];
     const liquid = around?.liquid ? around : undefined;
     const { yaw, pitch } = this.controls;
-    const [seconds, target] = [this.drawnAt / 1000, client.aim()?.voxel];
-    view.draw({ seconds, eye, yaw, pitch, fogMetres, liquid, entities, target }, this.detail.current);
+    const seconds = this.drawnAt / 1000;
+    view.draw({ seconds, eye, yaw, pitch, fogMetres, liquid, entities, ...this.builder.cursor() }, this.detail.current);
     this.tags.update(
       entities.filter(({ type }) => type === 0),
       eye,

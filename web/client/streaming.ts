@@ -1,9 +1,8 @@
-import { type AssetRequest, Assets, CHUNK_SIDE, type ChunkMesh, type Client, type Pos } from "worldhold";
+import { type AssetRequest, Assets, CHUNK_SIDE, type ChunkMesh, type Client, type MeshNode } from "worldhold";
 import { figureFromVox } from "./render/figure.js";
 import { TILE_SIDE } from "./render/palette.js";
+import { WORDS_PER_QUAD, WORDS_PER_SMOOTH_QUAD } from "./render/terrain.js";
 import type { View } from "./render/view.js";
-
-const WORDS_PER_QUAD = 8;
 
 interface Wanted {
   metres: number;
@@ -45,14 +44,15 @@ export class Streaming {
     });
   }
 
-  notice(chunk: Pos, { opaque, translucent }: ChunkMesh): void {
+  notice(node: MeshNode, { opaque, translucent, smooth }: ChunkMesh): void {
     const { x = 0, y = 0, z = 0 } = this.client.player() ?? {};
-    const middle = (along: number) => (along + 0.5) * CHUNK_SIDE;
-    const metres = Math.hypot(middle(chunk.x) - x, middle(chunk.y) - y, middle(chunk.z) - z);
+    const middle = (along: number) => (along + 0.5) * (CHUNK_SIDE << node.level);
+    const metres = Math.hypot(middle(node.x) - x, middle(node.y) - y, middle(node.z) - z);
     const ids = new Set<number>();
     for (const words of [opaque, translucent]) {
       for (let at = 1; at < words.length; at += WORDS_PER_QUAD) ids.add((words[at] ?? 0) & 0xffff);
     }
+    for (let at = 2; at < smooth.length; at += WORDS_PER_SMOOTH_QUAD) ids.add((smooth[at] ?? 0) & 0xff);
     const { palette } = this.view;
     for (const id of ids) {
       const name = palette.materials[id]?.name.replace(/\[.*/, "");

@@ -6,7 +6,7 @@ const SAVE_EVERY_MS = 500;
 /** Encoding a chunk takes a fraction of a millisecond, and a frame has little to spare. */
 const SAVE_BUDGET_MS = 5;
 
-export const chunkKey = ({ x, y, z }: Pos) => `${x},${y},${z}`;
+const chunkKey = ({ x, y, z }: Pos) => `${x},${y},${z}`;
 
 /** Offers the client its chunks from earlier visits, and from then on saves those that change. */
 export async function keepChunks(client: Client, server: string): Promise<void> {

@@ -6,7 +6,7 @@ import { Items } from "./items.js";
 import { compiledModule } from "./module.js";
 import { Transport, type WebSocketClass } from "./transport.js";
 import { CHUNK_SIDE } from "./types.js";
-import type { Entity, Input, Material, Outcome, Player, Pos, State, Status, Target } from "./types.js";
+import type { Brush, Entity, Input, Material, Outcome, Player, Pos, State, Status, Target } from "./types.js";
 
 export interface ConnectOptions {
   /** As `worldhold serve` printed it. */
@@ -68,6 +68,8 @@ const EVENT_KINDS = [
   "fact",
   "types",
 ] as const;
+const BRUSH_SHAPES = ["sphere", "box", "smooth"];
+const BRUSH_MODES = ["add", "dig", "paint"];
 const NO_ENTITY = 0xffffffff;
 
 const UPDATE_EVERY_MS = 25;
@@ -112,7 +114,7 @@ export class Client extends Emitter<ClientEvents> {
     if (!/^https?:\/\//.test(options.url)) {
       throw new Error(`'${options.url}' is no server's URL, which starts with http:// or https://`);
     }
-    const server = new URL(options.url).href.replace(/\/+$/, "");
+    const server = new URL(options.url).href.replace(/\/*(#.*)?$/, "");
     const Socket = options.WebSocket ?? ("WebSocket" in globalThis ? WebSocket : undefined);
     if (Socket === undefined) throw new Error("there is no WebSocket here: pass that of the npm package ws");
 
@@ -199,6 +201,7 @@ export class Client extends Emitter<ClientEvents> {
       buildsFreely: bool(),
       riding: bool(),
       id: u32(),
+      brushMetres: u32(),
     };
   }
 
@@ -264,8 +267,15 @@ export class Client extends Emitter<ClientEvents> {
   /** What the player looks at, through air and liquids, if it is within reach. */
   aim(): Target | undefined {
     if (!this.core.abi.wh_aim(this.handle, this.core.scratch)) return undefined;
-    const { pos, u32, bool } = this.core.fields();
-    return { voxel: pos(), beside: pos(), material: u32(), room: bool() };
+    const { pos, u32, bool, f64 } = this.core.fields();
+    return {
+      voxel: pos(),
+      beside: pos(),
+      material: u32(),
+      room: bool(),
+      isGround: bool(),
+      point: { x: f64(), y: f64(), z: f64() },
+    };
   }
 
   /** Shows the edit at once, and takes it back if it is refused. Never rejects. */
@@ -274,6 +284,16 @@ export class Client extends Emitter<ClientEvents> {
       return Promise.resolve({ result: "refused", reason: "an edit's position and material are 32-bit whole numbers" });
     }
     return this.answerTo(this.core.abi.wh_edit(this.handle, x, y, z, material));
+  }
+
+  /** Shapes smooth ground, which shows once the server has done it. Never rejects. */
+  sculpt({ x, y, z, radius, shape, mode = "add", material = 0 }: Brush): Promise<Outcome> {
+    const { abi, scratch, view } = this.core;
+    [x, y, z, radius].forEach((value, index) => view.setFloat64(scratch + 8 * index, value, true));
+    [BRUSH_SHAPES.indexOf(shape), BRUSH_MODES.indexOf(mode), material].forEach((value, index) =>
+      view.setUint32(scratch + 32 + 4 * index, value, true),
+    );
+    return this.answerTo(abi.wh_sculpt(this.handle, scratch));
   }
 
   /** @internal */

@@ -33,12 +33,14 @@ export interface Abi {
   wh_land_complete(client: Pointer): Flag;
   wh_aim(client: Pointer, target: Pointer): Flag;
   wh_edit(client: Pointer, x: number, y: number, z: number, material: number): number;
+  wh_sculpt(client: Pointer, brush: Pointer): number;
   wh_items(client: Pointer, list: number, count: Pointer): Pointer;
   wh_get_trade(client: Pointer, trade: Pointer): Flag;
   wh_use_items(client: Pointer, action: Pointer): number;
   wh_save_chunk(client: Pointer, x: number, y: number, z: number, size: Pointer): Pointer;
   wh_restore_chunk(client: Pointer, x: number, y: number, z: number, data: Pointer, size: number): void;
   wh_next_mesh_job(client: Pointer, viewMetres: number, job: Pointer): Flag;
+  wh_set_horizon(client: Pointer, metres: number): void;
   wh_meshed_m(client: Pointer): number;
   wh_mesher_create(): Pointer;
   wh_mesher_run(mesher: Pointer, data: Pointer, size: number, mesh: Pointer): Flag;

@@ -1,33 +1,41 @@
-import { chunkKey } from "./chunk-keeper.js";
 import type { Client } from "./client.js";
-import type { ChunkMesh, Pos } from "./types.js";
+import type { ChunkMesh, MeshNode } from "./types.js";
 
 export interface MeshStreamOptions {
-  /** At most 1,024. Past the server's view range, land is drawn as generated. */
+  /** How far chunks are drawn; at most 1,024. Without a horizon, those past the server's view range are as generated. */
   viewMetres: number;
-  /** The mesh replaces the chunk's last one. Undefined: there is nothing to draw for it any more. */
-  onMesh(chunk: Pos, mesh: ChunkMesh | undefined): void;
+  /** How far ever coarser nodes are drawn past the chunks, if the server allows. By default there are none. */
+  horizonMetres?: number;
+  /** The mesh replaces the node's last one. Undefined: there is nothing to draw for it any more. */
+  onMesh(node: MeshNode, mesh: ChunkMesh | undefined): void;
   /** A worker could not be loaded, or has failed. */
   onError?(message: string): void;
   /** By default one less than the cores, from 1 to 4. */
   workers?: number;
 }
 
-/** A batch comes back whole, so the chunks on both sides of an edit change in the same frame. */
-const BATCH_JOBS_MAX = 48;
+const BATCH_JOBS = 48;
+
+/** It is shown in one frame, so both sides of an edit change together, and so do a node and those that replace it. */
+interface Batch {
+  nodes: MeshNode[];
+  /** Undefined while a worker has it. */
+  meshes?: (ChunkMesh | undefined)[];
+}
 
 interface Lane {
   worker: Worker;
-  /** The chunks that it is working on; undefined while it is idle. */
-  batch: Pos[] | undefined;
+  /** What it is working on; undefined while it is idle. */
+  batch: Batch | undefined;
 }
 
 /** Keeps the meshes around a player up to date, generating and meshing in workers. For browsers. */
 export class MeshStream {
   viewMetres: number;
+  horizonMetres: number;
   private readonly lanes: Lane[];
-  /** For each chunk that is being meshed, the batches that hold it, oldest first. */
-  private readonly underWay = new Map<string, Pos[][]>();
+  /** Oldest first, which is how they are delivered, though workers finish in any order. */
+  private readonly batches: Batch[] = [];
   private readonly stopListening: () => void;
 
   constructor(
@@ -35,12 +43,13 @@ export class MeshStream {
     private readonly options: MeshStreamOptions,
   ) {
     this.viewMetres = options.viewMetres;
+    this.horizonMetres = options.horizonMetres ?? 0;
     const count = options.workers ?? Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), 4);
     this.lanes = Array.from({ length: count }, () => this.startLane());
     this.stopListening = client.on("update", () => this.feedLanes());
   }
 
-  /** Every chunk within this many metres is meshed or about to be: a place for the fog while the land fills in. */
+  /** All within this many metres is meshed or about to be: a place for the fog while the land fills in. */
   meshedMetres(): number {
     return this.client.core.abi.wh_meshed_m(this.client.handle);
   }
@@ -53,28 +62,29 @@ export class MeshStream {
   private startLane(): Lane {
     const lane: Lane = {
       worker: new Worker(new URL("./mesh-worker.js", import.meta.url), { type: "module" }),
-      batch: [],
+      batch: { nodes: [] },
     };
     lane.worker.onerror = ({ message }) => this.options.onError?.(message || "a worker could not be loaded");
-    lane.worker.onmessage = ({ data }: MessageEvent<ChunkMesh[]>) => {
-      const batch = lane.batch ?? [];
+    lane.worker.onmessage = ({ data }: MessageEvent<Batch["meshes"]>) => {
+      if (lane.batch) lane.batch.meshes = data;
       lane.batch = undefined;
-      batch.forEach((chunk, index) => this.deliver(chunk, data[index], batch));
       this.feedLanes();
+      this.deliver();
     };
     lane.worker.postMessage(this.client.module);
     return lane;
   }
 
-  /** Workers finish in any order, so a mesh is passed over once a newer one has been delivered or it was dropped. */
-  private deliver(chunk: Pos, mesh: ChunkMesh | undefined, batch: Pos[]): void {
-    const batches = this.underWay.get(chunkKey(chunk)) ?? [];
-    if (batches.splice(0, batches.indexOf(batch) + 1).length === 0) return;
-    if (batches.length === 0) this.underWay.delete(chunkKey(chunk));
-    this.options.onMesh(chunk, mesh && mesh.opaque.length + mesh.translucent.length > 0 ? mesh : undefined);
+  private deliver(): void {
+    for (let batch = this.batches[0]; batch?.meshes; batch = this.batches[0]) {
+      const { nodes, meshes } = batch;
+      this.batches.shift();
+      nodes.forEach((node, index) => this.options.onMesh(node, meshes[index]));
+    }
   }
 
   private feedLanes(): void {
+    this.client.core.abi.wh_set_horizon(this.client.handle, this.horizonMetres);
     for (const lane of this.lanes) {
       if (lane.batch === undefined && !this.feed(lane)) return;
     }
@@ -83,23 +93,18 @@ export class MeshStream {
   /** False if there was nothing to do. */
   private feed(lane: Lane): boolean {
     const { core, handle } = this.client;
-    const batch: Pos[] = [];
+    const nodes: MeshNode[] = [];
     const jobs: Uint8Array<ArrayBuffer>[] = [];
-    while (jobs.length < BATCH_JOBS_MAX && core.abi.wh_next_mesh_job(handle, this.viewMetres, core.scratch)) {
-      const { pos, bytes } = core.fields();
-      const [chunk, job] = [pos(), bytes()];
-      const key = chunkKey(chunk);
-      if (job.length === 0) {
-        this.underWay.delete(key);
-        this.options.onMesh(chunk, undefined);
-      } else {
-        this.underWay.set(key, [...(this.underWay.get(key) ?? []), batch]);
-        batch.push(chunk);
-        jobs.push(job);
-      }
+    let more = false;
+    while ((more || jobs.length < BATCH_JOBS) && core.abi.wh_next_mesh_job(handle, this.viewMetres, core.scratch)) {
+      const { pos, bytes, u32, bool } = core.fields();
+      const at = pos();
+      jobs.push(bytes());
+      nodes.push({ ...at, level: u32() });
+      more = bool();
     }
     if (jobs.length === 0) return false;
-    lane.batch = batch;
+    this.batches.push((lane.batch = { nodes }));
     lane.worker.postMessage(jobs, { transfer: jobs.map((job) => job.buffer) });
     return true;
   }

@@ -54,6 +54,8 @@ export interface Player extends Pos {
   riding: boolean;
   /** As an entity. */
   id: number;
+  /** The greatest radius of its brushes; 0 unless the world is smooth. */
+  brushMetres: number;
 }
 
 /** The feet, interpolated for drawing. */
@@ -95,6 +97,26 @@ export interface Target {
   material: number;
   /** The player is not standing in `beside`. */
   room: boolean;
+  /** Smooth, and no block. */
+  isGround: boolean;
+  /** Where the gaze meets it. */
+  point: Pos;
+}
+
+/** One stroke on smooth ground, around a point. */
+export interface Brush extends Pos {
+  /** From 0.5 m. */
+  radius: number;
+  shape: "sphere" | "box" | "smooth";
+  /** Smoothing has none. */
+  mode?: "add" | "dig" | "paint";
+  /** For adding and painting. */
+  material?: number;
+}
+
+/** CHUNK_SIDE cells a side, each of 2 ** level voxels, placed in steps of its own size. Those of level 0 are chunks. */
+export interface MeshNode extends Pos {
+  level: number;
 }
 
 /** "saved": it is on the server's disk. "unknown": the server was lost before it answered. */
@@ -106,13 +128,15 @@ export interface Outcome {
 
 /**
  * Four vertices a quad, anticlockwise from outside: draw the triangles 0 1 2 and 0 2 3. A vertex is two words.
- * From the lowest bit of the first, 8 bits each: x, y and z from the chunk's lowest corner, and the face (0 to 5 for
+ * From the lowest bit of the first, 8 bits each: x, y and z in cells from the node's lowest corner, and the face (0 to 5 for
  * -x, +x, -y, +y, -z, +z). Of the second: 16 bits of material, 8 of occlusion (0 to 3), and a bit for each of x, y and
  * z that is set at the quad's high end.
  */
 export interface ChunkMesh {
   opaque: Uint32Array;
   translucent: Uint32Array;
+  /** The ground of a smooth world. A vertex is three words, laid out as wh_smooth_vertex in worldhold.h. */
+  smooth: Uint32Array;
 }
 
 /** A stack, which currency is too, or one unique item. */

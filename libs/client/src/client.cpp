@@ -19,6 +19,7 @@ void Client::restart() {
   for (const auto& [key, value] : session_->facts) report(FactChanged{key});
   session_ = std::make_unique<Session>();
   world_.overlays().forget_session();
+  world_.horizon().forget_session();
   while (!world_.predicted().empty()) report(EditUnanswered{*world_.settle(world_.predicted().front().request)});
   for (const ItemsAnswered& answer : belongings_.forget_session()) report(answer);
 }
@@ -29,15 +30,16 @@ bool Client::receive(Bytes payload, Instant now) {
 }
 
 std::size_t Client::transmit(MutableBytes out, Instant now) {
-  if (const Body* own = body()) {
-    for (const auto& want : world_.overlays().next_wants(voxel_of(own->feet), welcome()->terrain_range_m)) {
+  if (body() != nullptr) {
+    for (const auto& want : world_.next_wants(focus(), terrain_range_m())) session_->connection.send(want);
+    for (const auto& want : world_.horizon().next_wants(focus(), welcome()->motion.ticks_per_second))
       session_->connection.send(want);
-    }
   }
   return session_->connection.transmit(out, now);
 }
 
 void Client::steer(const Input& input) {
+  look_ = input.look;
   if (body() != nullptr) session_->prediction->step(session_->connection.steer(input), input, world_);
 }
 
@@ -54,6 +56,18 @@ Result<std::uint32_t> Client::edit(VoxelPos pos, MaterialId material) {
   world_.predict(edit);
   session_->connection.send(edit);
   return edit.request;
+}
+
+Result<std::uint32_t> Client::sculpt(const Brush& brush) {
+  if (body() == nullptr) return not_in_world();
+  // The server has the last word on the radius, which is greater for an admin.
+  const Refusal refusal = check_brush(brush, welcome()->brush_m == 0 ? 0 : brush_metres_max, world_.materials());
+  if (refusal != Refusal::none) return fail(Errc::invalid_argument, std::string(describe(refusal)));
+  if (session_->acts.size() >= unanswered_edits_max)
+    return fail(Errc::unavailable, "too many edits are waiting for the server's answer");
+  session_->acts.push_back(++last_request_);
+  session_->connection.send(protocol::Sculpt{last_request_, brush});
+  return last_request_;
 }
 
 Result<std::uint32_t> Client::use_items(ItemAction action) {
@@ -90,7 +104,8 @@ const Body* Client::body() const {
 }
 
 bool Client::land_complete() const {
-  return body() != nullptr && world_.overlays().complete(voxel_of(body()->feet), welcome()->terrain_range_m);
+  return body() != nullptr && world_.overlays().complete(voxel_of(body()->feet), terrain_range_m(),
+                                                         [this](ChunkPos pos) { return world_.is_sealed(pos); });
 }
 
 void Client::report(Event event) {
@@ -129,6 +144,7 @@ void Client::handle(const protocol::Welcome& welcome) {
   if (welcome.motion.ticks_per_second < 10) return report(Dismissed{"the server named a tick rate under 10"});
   if (const auto started = world_.start(welcome.terrain); !started) return report(Dismissed{started.error().message});
   session_->welcome = welcome;
+  session_->terrain_range_m = welcome.terrain_range_m;
   session_->prediction.emplace(welcome.motion);
   session_->entities.start(welcome);
   session_->clock = ServerClock(welcome.motion.ticks_per_second);

@@ -71,7 +71,8 @@ void Overlays::apply(const protocol::SectorEdits& edits) {
     const ChunkVersion after{edits.run, chunk.count + 1};
     if (after.count > copy.latest.count) copy.latest = after;
     if (copy.waiting.size() == waiting_changes_max) copy.waiting.clear();
-    copy.waiting.push_back({{edits.run ^ chunk.run_change, chunk.count}, after, {own.begin(), own.end()}});
+    copy.waiting.push_back(
+        {{edits.run ^ chunk.run_change, chunk.count}, after, {own.begin(), own.end()}, chunk.strokes});
     settle(pos, copy);
   }
 }
@@ -108,6 +109,29 @@ bool Overlays::fill(Copy& copy, Bytes record) {
   return true;
 }
 
+void Overlays::make(const Change& change, ChunkPos pos, Chunk& voxels) const {
+  std::size_t made = 0;
+  const auto edit_until = [&](std::size_t end) {
+    for (; made < std::min(end, change.edits.size()); ++made) {
+      if (const VoxelEdit& edit = change.edits[made]; edit.fits()) voxels.fill(edit.index, edit.count(), edit.material);
+    }
+  };
+  for (const auto& [after_edits, brush] : change.strokes) {
+    edit_until(after_edits);
+    // The material is the server's to judge.
+    if (check_brush({brush.shape, Brush::Mode::dig, brush.centre, brush.radius}, brush_metres_max, {}) != Refusal::none)
+      continue;
+    const auto seen = std::make_unique<DenseChunk>(), overlay = std::make_unique<DenseChunk>();
+    if (land) land->generate(pos, *seen);
+    voxels.unpack(*overlay);
+    apply_overlay(*seen, *overlay);
+    sweep(
+        brush, stroke_bounds(brush, pos), [&](VoxelPos at) { return (*seen)[index_in_chunk(at)]; },
+        [&](VoxelPos at, MaterialId, MaterialId after) { voxels.set(index_in_chunk(at), after); });
+  }
+  edit_until(SIZE_MAX);
+}
+
 void Overlays::settle(ChunkPos pos, Copy& copy) {
   if (!copy.trusted && copy.present && copy.held == copy.latest) {
     copy.trusted = true;
@@ -116,9 +140,7 @@ void Overlays::settle(ChunkPos pos, Copy& copy) {
   if (copy.trusted) {
     for (const Change& change : copy.waiting) {
       if (change.before != copy.held) continue;
-      for (const VoxelEdit& edit : change.edits) {
-        if (edit.fits()) copy.voxels.fill(edit.index, edit.count(), edit.material);
-      }
+      make(change, pos, copy.voxels);
       copy.held = change.after;
       changed_.insert(pos);
     }
@@ -131,14 +153,21 @@ void Overlays::settle(ChunkPos pos, Copy& copy) {
   }
 }
 
-std::vector<protocol::WantChunk> Overlays::next_wants(VoxelPos centre, std::int32_t range_m) {
+bool Overlays::lacks_distant(VoxelPos centre, std::int64_t near_m, std::int32_t range_m) const {
+  return std::any_of(behind_.begin(), behind_.end(), [&](ChunkPos pos) {
+    return in_range(pos, centre, range_m) && distance_squared(voxels_of(pos), centre) > squared(near_m) &&
+           !copies_.at(pos).trusted;
+  });
+}
+
+std::vector<protocol::WantChunk> Overlays::next_wants(const Focus& focus, std::int32_t range_m, const Skips& skips) {
   ++calls_;
   std::vector<protocol::WantChunk> wants;
-  const auto distance = [centre](ChunkPos pos) { return distance_squared(voxels_of(pos), centre); };
+  const auto distance = [&](ChunkPos pos) { return focus.rank(voxels_of(pos)); };
   for (const ChunkPos pos : behind_) {
-    if (distance(pos) <= squared(range_m) && !asked_.contains(pos) && copies_[pos].retry_at <= calls_) {
+    if (in_range(pos, focus.feet, range_m) && !asked_.contains(pos) && copies_[pos].retry_at <= calls_ &&
+        !is_skipped(pos, skips))
       wants.push_back({pos, thin_});
-    }
   }
   const std::size_t count = std::min(wants.size(), protocol::chunks_wanted_max - asked_.size());
   std::partial_sort(wants.begin(), wants.begin() + static_cast<std::ptrdiff_t>(count), wants.end(),
@@ -153,13 +182,14 @@ bool Overlays::known(ChunkPos pos) const {
   return listed_.contains(sector_of(pos)) && (copy == nullptr || copy->trusted);
 }
 
-bool Overlays::complete(VoxelPos centre, std::int32_t range_m) const {
-  const auto in_range = [&](auto pos) { return distance_squared(voxels_of(pos), centre) <= squared(range_m); };
+bool Overlays::complete(VoxelPos centre, std::int32_t range_m, const Skips& skips) const {
+  const auto is_near = [&](auto pos) { return distance_squared(voxels_of(pos), centre) <= squared(range_m); };
   bool all_listed = true;
   box_around<sector_bits>(centre, range_m).for_each([&](SectorPos sector) {
-    all_listed &= !in_range(sector) || listed_.contains(sector);
+    all_listed &= !is_near(sector) || listed_.contains(sector);
   });
-  return all_listed && std::none_of(behind_.begin(), behind_.end(), in_range);
+  return all_listed && std::none_of(behind_.begin(), behind_.end(),
+                                    [&](ChunkPos pos) { return is_near(pos) && !is_skipped(pos, skips); });
 }
 
 const Chunk* Overlays::find(ChunkPos pos) const {

@@ -14,7 +14,7 @@ Result<void> WorldView::start(const TerrainSettings& terrain) {
   if (thin_) return {};
   auto generator = Generator::create(terrain);
   if (!generator) return fail(generator.error());
-  generator_ = *generator;
+  overlays_.land = *generator;
   return {};
 }
 
@@ -64,8 +64,8 @@ bool WorldView::touched(ChunkPos pos, DenseChunk& out) const {
 
 bool WorldView::compose(ChunkPos pos, DenseChunk& out) const {
   if (!overlays_.known(pos)) return false;
-  if (!generator_) return thin_ && touched(pos, out);
-  generator_->generate(pos, out);
+  if (!overlays_.land) return thin_ && touched(pos, out);
+  overlays_.land->generate(pos, out);
   const auto overlay = std::make_unique<DenseChunk>();
   if (touched(pos, *overlay)) apply_overlay(out, *overlay);
   return true;
@@ -87,6 +87,31 @@ const WorldView::Composed* WorldView::composed(ChunkPos pos) {
   return (composed_[pos] = std::make_unique<Composed>(Composed{Chunk(*voxels), {*voxels, materials_}})).get();
 }
 
+std::vector<protocol::WantChunk> WorldView::next_wants(const Focus& focus, std::int32_t range_m) {
+  take_overlay_changes();
+  // A thin client would have to fetch the sky and the land just to look through them.
+  exploring_ = generator() && overlays_.lacks_distant(focus.feet, Openings::near_m, range_m);
+  if (!exploring_) return overlays_.next_wants(focus, range_m);
+  const auto ways = [&](ChunkPos pos, int& work) -> std::optional<Openings::Ways> {
+    Openings::Ways all_open;
+    all_open.fill(63);
+    if (!overlays_.known(pos) && Overlays::in_range(pos, focus.feet, range_m)) return std::nullopt;
+    const Chunk* overlay = overlays_.find(pos);
+    const auto only = overlay != nullptr ? overlay->uniform() : generator()->uniform(pos);
+    if (only && only != as_generated) return materials_.traits(*only).opacity < 255 ? all_open : Openings::Ways();
+    ++work;
+    const auto voxels = std::make_unique<DenseChunk>();
+    if (!compose(pos, *voxels)) generator()->generate(pos, *voxels);
+    return Openings::ways_through(*voxels, materials_);
+  };
+  const auto is_above_ground = [&](ChunkPos pos) {
+    const VoxelPos top = voxels_of(pos).max;
+    return top.y >= generator()->surface_height(top.x, top.z);
+  };
+  openings_.explore({ways, is_above_ground}, focus.feet, range_m);
+  return overlays_.next_wants(focus, range_m, [this](ChunkPos pos) { return !openings_.is_reached(pos); });
+}
+
 std::optional<MaterialId> WorldView::voxel(VoxelPos pos) {
   const Composed* chunk = composed(chunk_of(pos));
   return chunk == nullptr ? std::nullopt : std::optional(chunk->voxels.get(index_in_chunk(pos)));
@@ -98,6 +123,7 @@ const CollisionChunk* WorldView::collision(ChunkPos pos) {
 }
 
 void WorldView::mark_changed(ChunkPos pos) {
+  openings_.changed(pos);
   composed_.erase(pos);
   changed_.insert(pos);
 }

@@ -80,9 +80,10 @@ class Edge::State {
   Crowd crowd{options.welcome.entity_range_m * protocol::fine_per_metre, options.welcome.motion.ticks_per_second};
   RecentChanges recent;
   Bulletin bulletin;
-  SectorFeeds feeds{sessions, pool, recent, options.welcome.terrain_range_m};
+  SectorFeeds feeds{sessions, pool, recent, options.welcome.terrain_range_m, options.welcome.motion.ticks_per_second};
   ChunkSupply supply{sessions, pool, recent};
-  Requests requests{crowd, feeds, supply, pool, commands};
+  NodeSupply nodes{sessions, pool, recent, options.welcome};
+  Requests requests{crowd, feeds, supply, nodes, pool, commands};
   Herald herald{sessions, pool, crowd, feeds};
   Packer packer{options, crowd, pool};
   ClientId next_to_serve = UINT32_MAX;
@@ -120,6 +121,8 @@ std::vector<ArchiveQuery>& Edge::queries() { return state_->recent.queries(); }
 void Edge::answer(const ArchiveAnswer& answer) {
   if (answer.query.kind == ArchiveQuery::Kind::listing) {
     state_->feeds.answer(answer);
+  } else if (answer.query.kind == ArchiveQuery::Kind::node) {
+    state_->nodes.answer(answer);
   } else {
     state_->supply.answer(answer);
   }
@@ -164,7 +167,10 @@ bool Edge::transmit(Transport& transport, Instant now, std::size_t count) {
 
 void Edge::announce(const protocol::AssetsChanged& assets) { state_->bulletin.announce(assets); }
 
-void Edge::shed(int level) { state_->packer.shed(level); }
+void Edge::shed(int level) {
+  state_->packer.shed(level);
+  state_->feeds.shed(level);
+}
 
 EdgeCounts Edge::counts() const {
   EdgeCounts counts = state_->counts;

@@ -13,6 +13,12 @@ static_assert(protocol::chat_bytes_max == chat_bytes_max);
 /// Inputs and requests together. An honest client that catches up after a pause stays well below it.
 constexpr std::uint32_t requests_per_tick_max = 1024;
 
+/// Answers stay queued until they are acked, which may be after the client has asked for the next ones.
+bool wants_too_much(const Session& session) {
+  return session.chunks_loading + session.link.chunks.messages_queued() >=
+         8 * (protocol::chunks_wanted_max + protocol::nodes_wanted_max);
+}
+
 }  // namespace
 
 Requests::Verdict Requests::read(Session& session, Bytes payload) {
@@ -70,8 +76,7 @@ bool Requests::handle(Session& session, const protocol::Edit& edit) {
 }
 
 bool Requests::handle(Session& session, const protocol::WantChunk& want) {
-  // Answers stay queued until they are acked, which may be after the client has asked for the next ones.
-  if (session.chunks_loading + session.link.chunks.messages_queued() >= 8 * protocol::chunks_wanted_max) return false;
+  if (wants_too_much(session)) return false;
   if (in_world(want.pos) && feeds_.watches(session, sector_of(want.pos))) {
     supply_.request(session, want);
   } else {
@@ -105,6 +110,17 @@ bool Requests::handle(Session& session, const protocol::Act& act) {
 bool Requests::handle(Session& session, const protocol::PathFound& found) {
   if (found.path && found.path->size() > path_steps_max) return false;
   commands_.paths.push_back({session.id, found.job, found.path});
+  return true;
+}
+
+bool Requests::handle(Session& session, const protocol::Sculpt& sculpt) {
+  commands_.edits.push_back({.session = session.id, .request = sculpt.request, .brush = sculpt.brush});
+  return true;
+}
+
+bool Requests::handle(Session& session, const protocol::WantNode& want) {
+  if (wants_too_much(session)) return false;
+  nodes_.request(session, want);
   return true;
 }
 

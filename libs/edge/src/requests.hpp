@@ -1,6 +1,7 @@
 #pragma once
 
 #include "chunk_supply.hpp"
+#include "node_supply.hpp"
 #include "sector_feeds.hpp"
 
 namespace worldhold::edge {
@@ -14,9 +15,9 @@ class Requests {
     abusive,    // The session cannot go on.
   };
 
-  Requests(const Crowd& crowd, const SectorFeeds& feeds, ChunkSupply& supply, protocol::MessagePool& pool,
-           Commands& commands)
-      : crowd_(crowd), feeds_(feeds), supply_(supply), pool_(pool), commands_(commands) {}
+  Requests(const Crowd& crowd, const SectorFeeds& feeds, ChunkSupply& supply, NodeSupply& nodes,
+           protocol::MessagePool& pool, Commands& commands)
+      : crowd_(crowd), feeds_(feeds), supply_(supply), nodes_(nodes), pool_(pool), commands_(commands) {}
 
   Verdict read(Session& session, Bytes payload);
 
@@ -29,10 +30,13 @@ class Requests {
   bool handle(Session& session, const protocol::UseItems& use);
   bool handle(Session& session, const protocol::Act& act);
   bool handle(Session& session, const protocol::PathFound& found);
+  bool handle(Session& session, const protocol::Sculpt& sculpt);
+  bool handle(Session& session, const protocol::WantNode& want);
 
   const Crowd& crowd_;
   const SectorFeeds& feeds_;
   ChunkSupply& supply_;
+  NodeSupply& nodes_;
   protocol::MessagePool& pool_;
   Commands& commands_;
 };

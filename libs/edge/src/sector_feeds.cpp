@@ -18,6 +18,11 @@ constexpr std::int64_t nearby_m = 32;
 constexpr std::uint64_t listing_backlog_max = 8 << 10;
 constexpr Tick retry_ticks = 32;
 
+/// A link that takes less than this a second gets a shorter range.
+constexpr std::int64_t full_range_bytes = 32 << 10;
+constexpr std::int32_t range_least_m = 96;
+constexpr std::uint32_t range_seconds = 4;
+
 bool within(SectorPos sector, VoxelPos of, std::int64_t metres) {
   return distance_squared(voxels_of(sector), of) <= metres * metres;
 }
@@ -29,15 +34,30 @@ auto place_of(auto& watchers, ClientId client) {
 
 }  // namespace
 
+void SectorFeeds::fit_range(Session& session) {
+  const std::int64_t link = std::int64_t{session.link.pace.bytes_per_tick()} * ticks_per_second_;
+  const int cuts = std::max(shedding_, link < full_range_bytes / 4   ? 3
+                                       : link < full_range_bytes / 2 ? 2
+                                       : link < full_range_bytes     ? 1
+                                                                     : 0);
+  const std::int32_t range = std::max(range_m_ * 2 / (2 + cuts), std::min(range_m_, range_least_m));
+  if (std::exchange(session.watches.range_cut_m, range_m_ - range) == range_m_ - range) return;
+  session.link.events.push(
+      pool_.make<protocol::ServerMessage>(protocol::TerrainRange{static_cast<std::uint16_t>(range)}));
+  session.watches.centre.reset();
+}
+
 void SectorFeeds::follow(Session& session, VoxelPos at) {
   const Watches& watches = session.watches;
+  // Seldom, and not for all at once, since each change costs listings.
+  if ((tick_ + session.client) % (range_seconds * ticks_per_second_) == 0) fit_range(session);
   if (!watches.centre || distance_squared(*watches.centre, at) >= stride_m * stride_m) rewatch(session, at);
   if (!watches.owed.empty()) send_owed(session);
 }
 
 void SectorFeeds::rewatch(Session& session, VoxelPos at) {
   Watches& watches = session.watches;
-  const std::int64_t reach = range_m_ + stride_m;
+  const std::int64_t reach = range_m_ - watches.range_cut_m + stride_m;
   std::erase_if(watches.all, [&](Sector* sector) {
     if (within(sector->listing.sector, at, reach + lingering_m)) return false;
     session.link.events.push(pool_.make<protocol::ServerMessage>(protocol::SectorDropped{sector->listing.sector}));
@@ -129,6 +149,7 @@ void SectorFeeds::answer(const ArchiveAnswer& answer) {
 }
 
 void SectorFeeds::apply(const Frame& frame) {
+  tick_ = frame.tick;
   const auto sector_at = [&](std::uint32_t index) { return sector_of(frame.changes[index].pos); };
   by_sector_.resize(frame.changes.size());
   std::iota(by_sector_.begin(), by_sector_.end(), 0);
@@ -165,10 +186,21 @@ void SectorFeeds::fan_out(Sector& sector, const Frame& frame, std::span<const st
   edits.edits.clear();
   for (const std::uint32_t index : changes) {
     const ChunkChange& change = frame.changes[index];
-    edits.chunks.push_back(
-        {protocol::place_in_sector(change.pos), change.before.run ^ edits.run, change.before.count, change.edit_count});
-    const auto first = frame.edits.begin() + change.first_edit;
-    edits.edits.insert(edits.edits.end(), first, first + change.edit_count);
+    protocol::EditedChunk& chunk = edits.chunks.emplace_back(protocol::EditedChunk{
+        protocol::place_in_sector(change.pos), change.before.run ^ edits.run, change.before.count});
+    std::uint32_t next = 0;
+    const auto add_edits_until = [&](std::uint32_t end) {
+      const auto first = frame.edits.begin() + change.first_edit;
+      edits.edits.insert(edits.edits.end(), first + next, first + end);
+      chunk.edit_count += end - next;
+      next = end;
+    };
+    for (const auto& [stroke, count] : change.strokes) {
+      add_edits_until(stroke.after_edits);
+      chunk.strokes.push_back({chunk.edit_count, stroke.brush});
+      next += count;
+    }
+    add_edits_until(change.edit_count);
     raise_version(sector.listing, change.pos, change.after);
   }
   sector.encoded_listing = {};

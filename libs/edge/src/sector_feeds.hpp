@@ -27,8 +27,9 @@ struct Sector {
 /// encoded once a tick. A client that falls behind is left out, and gets a fresh listing when it has caught up.
 class SectorFeeds {
  public:
-  SectorFeeds(Sessions& sessions, protocol::MessagePool& pool, RecentChanges& recent, std::int32_t range_m)
-      : sessions_(sessions), pool_(pool), recent_(recent), range_m_(range_m) {}
+  SectorFeeds(Sessions& sessions, protocol::MessagePool& pool, RecentChanges& recent, std::int32_t range_m,
+              std::uint32_t ticks_per_second)
+      : sessions_(sessions), pool_(pool), recent_(recent), range_m_(range_m), ticks_per_second_(ticks_per_second) {}
 
   void apply(const Frame& frame);
   void answer(const ArchiveAnswer& answer);
@@ -36,10 +37,12 @@ class SectorFeeds {
   /// Call it each tick. It moves the client's watches along with it, and queues the listings that it is owed.
   void follow(Session& session, VoxelPos at);
   void forget(Session& session);
+  void shed(int level) { shedding_ = level; }
   bool watches(const Session& session, SectorPos pos) const;
   std::span<const Sector::Watcher> watchers_of(SectorPos pos) const;
 
  private:
+  void fit_range(Session& session);
   void rewatch(Session& session, VoxelPos at);
   void unwatch(Session& session, Sector& sector);
   void send_owed(Session& session);
@@ -51,6 +54,9 @@ class SectorFeeds {
   protocol::MessagePool& pool_;
   RecentChanges& recent_;
   std::int32_t range_m_;
+  std::uint32_t ticks_per_second_;
+  int shedding_ = 0;
+  Tick tick_ = 0;
   HashMap<SectorPos, std::unique_ptr<Sector>> sectors_;
   std::vector<SectorPos> failed_;
 

@@ -16,6 +16,7 @@ struct Sector;
 /// The sectors whose edits one client hears of.
 struct Watches {
   std::optional<VoxelPos> centre;  // Where the client was when they were chosen.
+  std::int32_t range_cut_m = 0;    // Off the full range, for its link or for load.
   std::vector<Sector*> owed;       // Of all, those whose listing it has yet to be sent.
   std::vector<Sector*> all;
 };

@@ -134,7 +134,7 @@ class Picture {
         VoxelPos p{box.min.x + pixel_of(i).x * summary.voxels_a_pixel, inside.max.y,
                    box.min.z + pixel_of(i).z * summary.voxels_a_pixel};
         for (; p.y >= inside.min.y && !rays[i].is_spent(); --p.y) {
-          const MaterialId id = voxels[index_in_chunk(p)];
+          const MaterialId id = world.materials().material_of(voxels[index_in_chunk(p)]);
           if (id != materials::air) rays[i].meet(world.materials().traits(id), p.y);
         }
       }
@@ -146,7 +146,13 @@ class Picture {
       const auto above = stored.lower_bound(pos.y);
       pos.y = std::max(std::min(pos.y - 1, top), above == stored.begin() ? no_ground : *std::prev(above));
       if (pos.y < chunk_of(box.min).y) break;
-      if (auto read = world.read_voxels({&pos, 1}, cast); !read) return read;
+      if (stored.contains(pos.y)) {
+        if (auto read = world.read_voxels({&pos, 1}, cast); !read) return read;
+      } else {
+        DenseChunk land;
+        world.generator().generate(pos, land);
+        static_cast<void>(cast(pos, land, {}));
+      }
     }
     for (std::int32_t i = 0; i < std::ssize(rays); ++i) {
       keep(std::size_t{1} * pixel_of(i).z * summary.width + pixel_of(i).x, rays[i]);

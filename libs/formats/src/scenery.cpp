@@ -134,6 +134,10 @@ Result<std::optional<VoxelBox>> stored_box(const WorldReader& world) {
         return fail("chunk " + to_string(pos), decoded.error());
       }
       world.generator().generate(pos, land);
+      if (world.generator().is_smooth()) {
+        keep_materials_only(overlay);
+        keep_materials_only(land);
+      }
       for (int i = 0; i < chunk_volume; ++i) overlay[i] = overlay[i] == materials::air ? land[i] : overlay[i];
       surveyor.census.add(pos, overlay);
       return {};

@@ -30,7 +30,7 @@ Site settle(VoxelPos corner, VoxelPos size, const Generator& land) {
   corner.y = std::max(heights[heights.size() / 2], heights[heights.size() * 3 / 4] - size.y / 4);
   double cost = 0;
   for (const std::int32_t height : heights) {
-    const bool is_water = land.settings().kind == TerrainKind::hills && height == 0;
+    const bool is_water = land.has_relief() && height == 0;
     cost += std::abs(height - corner.y) + (is_water ? 6 : 0);
   }
   return {corner, cost / static_cast<double>(heights.size())};

@@ -64,7 +64,7 @@ Buffer encode_block(std::span<const Event> events) {
     }
     put(times, minus(event.time_ms, previous->time_ms));
     put(versions, minus(event.version, previous->version));
-    if (event.kind != Event::Kind::voxels) ByteWriter(columns[details]).text(event.detail);
+    if (!event.is_edit()) ByteWriter(columns[details]).text(event.detail);
     previous = &event;
   }
   for (std::size_t column = 0; column < details; ++column)
@@ -112,10 +112,10 @@ Result<void> decode_block(Bytes block, const std::function<void(Event&)>& visit)
     }
     last.time_ms = static_cast<std::int64_t>(plus(last.time_ms, times));
     last.version = plus(last.version, versions);
-    sound = last.kind <= Event::Kind::chunk && last.deed <= Deed::replace && last.cause <= Cause::rollback &&
+    sound = last.deed <= Deed::replace && last.cause <= Cause::rollback &&
             (last.kind == Event::Kind::chunk || last.index + last.more < chunk_volume);
     Event event = last;
-    if (last.kind != Event::Kind::voxels) event.detail = columns[details].text();
+    if (!last.is_edit()) event.detail = columns[details].text();
     if (sound) visit(event);
   }
   if (sound && std::all_of(columns.begin(), columns.end(), std::mem_fn(&ByteReader::finished))) return {};

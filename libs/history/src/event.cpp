@@ -34,14 +34,20 @@ bool Filter::admits(const Event& event) const {
   return false;
 }
 
-Result<void> add_events(const Record& record, std::vector<Event>& events) {
+Result<void> add_events(const Record& record, bool smooth, std::vector<Event>& events) {
   auto edit = record.edits.begin();
   for (const RecordedChunk& chunk : record.chunks) {
     for (const auto end = edit + chunk.edit_count; edit != end; ++edit) {
       if (edit->cause == Cause::ore || edit->before == edit->after) continue;
-      events.push_back({chunk.pos, edit->index, edit->more, edit->before, edit->after, Event::Kind::voxels,
-                        edit->after == materials::air ? Deed::dig : Deed::place, edit->cause, edit->actor,
-                        record.time_ms, chunk.version.count});
+      const bool reshaped = smooth && base_material(edit->before) == base_material(edit->after) &&
+                            is_block(edit->before) == is_block(edit->after);
+      const bool dug = smooth && !is_block(edit->after)
+                           ? is_block(edit->before) || density_of(edit->after) < density_of(edit->before) ||
+                                 edit->after == materials::air
+                           : edit->after == materials::air;
+      events.push_back({chunk.pos, edit->index, edit->more, edit->before, edit->after,
+                        reshaped ? Event::Kind::densities : Event::Kind::voxels, dug ? Deed::dig : Deed::place,
+                        edit->cause, edit->actor, record.time_ms, chunk.version.count});
     }
   }
   Transfer last;
@@ -74,7 +80,7 @@ void sort_by_place(std::vector<Event>& events) {
     // An import that changes nothing raises no version, so the edit after it has the same one.
     const std::uint64_t order = event.kind == Event::Kind::items
                                     ? std::uint64_t{1} << 63 | static_cast<std::uint64_t>(event.time_ms)
-                                    : event.version * 2 + (event.kind == Event::Kind::voxels ? 1 : 0);
+                                    : event.version * 2 + (event.is_edit() ? 1 : 0);
     ranks.push_back({morton::key_of(event.chunk), order, static_cast<std::uint32_t>(ranks.size())});
   }
   std::stable_sort(ranks.begin(), ranks.end(),

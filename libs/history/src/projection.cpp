@@ -51,7 +51,7 @@ Result<void> Projection::write() {
       if (!done || retention_.days == 0) break;
       done = run->for_each([&](const Record& record) {
         if (record.position <= writer.position) return Result<void>();
-        return add_events(record, writer.events).and_then([&] { return writer.spill(); });
+        return add_events(record, smooth_, writer.events).and_then([&] { return writer.spill(); });
       });
     }
     writer.position = std::max(writer.position, runs_.back()->last);

@@ -38,7 +38,7 @@ Result<void> UndoPlanner::walk_back(std::span<const Event> events, Bytes overlay
   }
   for (auto event = events.rbegin(); event != events.rend(); ++event) {
     const bool admitted = filter_.admits(*event);
-    if (event->kind == Event::Kind::voxels) {
+    if (event->is_edit()) {
       for (std::uint32_t index = event->index; index <= event->index + event->more; ++index) {
         step(*event, admitted, static_cast<VoxelIndex>(index), event->before, event->after);
         state[index] = event->before;

@@ -26,7 +26,7 @@ class Past : public testing::OnEachEngine {
           {static_cast<VoxelIndex>(random.below(chunk_volume - 70)), 9, static_cast<MaterialId>(random.below(3)),
            Cause::player, AvatarId{mix_bits(1 + random.below(8))}, static_cast<std::uint16_t>(i % 50 == 0 ? 69 : 0)});
     }
-    must(add_events(record, all));
+    must(add_events(record, false, all));
     auto run = std::make_shared<RecordRun>();
     run->append(record);
     return run;

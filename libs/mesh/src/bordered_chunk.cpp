@@ -51,4 +51,19 @@ void BorderedChunk::set_part(ChunkPos offset, const Chunk& chunk) {
   });
 }
 
+void BorderedChunk::close_sides(std::span<const std::uint8_t> opacities, bool ends_at_sea_level) {
+  const auto is_inside = [](int along) { return along >= 0 && along < chunk_side; };
+  const auto inward = [](int along) { return std::clamp(along, 0, chunk_side - 1); };
+  for (int y = -1; y <= chunk_side; ++y) {
+    for (int z = -1; z <= chunk_side; ++z) {
+      for (int x = -1; x <= chunk_side; x += is_inside(y) && is_inside(z) ? chunk_side + 1 : 1) {
+        const MaterialId inner = voxels[index_of({inward(x), inward(y), inward(z)})];
+        const bool is_opaque = inner >= opacities.size() || opacities[inner] == UINT8_MAX;
+        voxels[index_of({x, y, z})] =
+            is_opaque || (y == chunk_side && ends_at_sea_level) ? MaterialId{materials::air} : inner;
+      }
+    }
+  }
+}
+
 }  // namespace worldhold

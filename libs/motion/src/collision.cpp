@@ -42,6 +42,19 @@ CollisionChunk::CollisionChunk(const DenseChunk& voxels, const MaterialTable& ta
   }
   solid = VoxelMask(solid_rows);
   liquid = VoxelMask(liquid_rows);
+  MaterialId all_bits = 0;
+  for (const MaterialId voxel : voxels) all_bits |= voxel;
+  if (all_bits < smooth_bit) return;
+  densities.resize(chunk_volume);
+  std::transform(voxels.begin(), voxels.end(), densities.begin(),
+                 [&](MaterialId voxel) { return table.density(voxel); });
+}
+
+void CollisionChunk::set(VoxelIndex first, MaterialId voxel, const MaterialTable& table, std::uint32_t count) {
+  set(first, table.traits(voxel), count);
+  if (densities.empty() && table.density(voxel) == uniform_density) return;
+  densities.resize(chunk_volume, uniform_density);
+  std::fill_n(&densities[first], count, table.density(voxel));
 }
 
 }  // namespace worldhold

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "probe.hpp"
+#include "slide.hpp"
 
 namespace worldhold {
 namespace {
@@ -42,54 +43,6 @@ std::int16_t approach(std::int32_t from, std::int32_t to, std::int32_t grip) {
   return static_cast<std::int16_t>(to - (to - from) * (256 - grip) / 256);
 }
 
-/// One axis of a position and of a voxel, and how far the body reaches along it from its feet.
-struct Axis {
-  std::int64_t Position::*position;
-  std::int32_t VoxelPos::*voxel;
-  std::int32_t behind, ahead;
-};
-constexpr Axis x_axis{&Position::x, &VoxelPos::x, body_half_width, body_half_width};
-constexpr Axis y_axis{&Position::y, &VoxelPos::y, 0, body_height};
-constexpr Axis z_axis{&Position::z, &VoxelPos::z, body_half_width, body_half_width};
-
-/// Moves as far as is free, a layer of voxels at a time, so that no speed passes through a wall. False if it was
-/// stopped.
-template <const Axis& axis>
-bool slide(Position& feet, std::int32_t distance, Probe& probe) {
-  std::int64_t& along = feet.*axis.position;
-  const bool rising = distance > 0;
-  const std::int64_t face = rising ? along + axis.ahead - 1 : along - axis.behind;
-  const auto last = static_cast<std::int32_t>((face + distance) >> unit_bits);
-  for (auto layer = static_cast<std::int32_t>(face >> unit_bits); layer != last;) {
-    layer += rising ? 1 : -1;
-    VoxelBox slab = voxels_of(feet);
-    slab.min.*axis.voxel = slab.max.*axis.voxel = layer;
-    if (probe.any_solid(slab)) {
-      const std::int64_t low_side = std::int64_t{layer} << unit_bits;
-      along = rising ? low_side - axis.ahead : low_side + units_per_metre + axis.behind;
-      return false;
-    }
-  }
-  along += distance;
-  return true;
-}
-
-std::int32_t rise_to_next_voxel(const Position& feet) {
-  return units_per_metre - static_cast<std::int32_t>(feet.y & (units_per_metre - 1));
-}
-
-template <const Axis& axis>
-void stride(Position& feet, std::int16_t& speed, bool& may_climb, Probe& probe) {
-  Position climbed = feet;
-  if (slide<axis>(feet, speed, probe)) return;
-  if (may_climb && slide<y_axis>(climbed, rise_to_next_voxel(climbed), probe) && slide<axis>(climbed, speed, probe)) {
-    feet = climbed;
-    may_climb = false;
-  } else {
-    speed = 0;
-  }
-}
-
 }  // namespace
 
 Position turned_by(Look look, const Position& offset) {
@@ -100,11 +53,11 @@ Position turned_by(Look look, const Position& offset) {
           (offset.z * cosine - offset.x * sine) >> sine_bits};
 }
 
-Mover::Mover(MotionRules rules, std::int32_t run_speed) : flight_(rules.flight) {
+Mover::Mover(MotionRules rules, std::int32_t run_speed) : flight_(rules.flight), smooth_(rules.smooth) {
   const std::int32_t rate = rules.ticks_per_second;
   const auto per_tick = [rate](std::int32_t millimetres) { return millimetres * units_per_metre / (1000 * rate); };
   run_speed_ = per_tick(run_speed);
-  fly_speed_ = per_tick(16000);
+  fly_speed_ = per_tick(rules.flight_metres_per_second * 1000);
   swim_speed_ = per_tick(std::min(run_speed, 3500));
   fall_speed_max_ = per_tick(50000);
   gravity_ = (per_tick(28000) + rate / 2) / rate;
@@ -152,11 +105,15 @@ bool Mover::step(Body& body, const Input& input, CollisionSource& world) const {
     const bool swimming = probe.liquid(voxel_of({body.feet.x, body.feet.y + body_height / 2, body.feet.z}));
     next.velocity = steer(body, input, swimming);
     bool may_climb = body.on_ground || probe.liquid(voxel_of(body.feet));
-    stride<x_axis>(next.feet, next.velocity.x, may_climb, probe);
-    stride<z_axis>(next.feet, next.velocity.z, may_climb, probe);
-    const bool stopped = !slide<y_axis>(next.feet, next.velocity.y, probe);
-    next.on_ground = stopped && next.velocity.y < 0;
-    if (stopped) next.velocity.y = 0;
+    if (smooth_) {
+      move_over_ground(next, may_climb, probe);
+    } else {
+      stride<x_axis>(next.feet, next.velocity.x, may_climb, probe);
+      stride<z_axis>(next.feet, next.velocity.z, may_climb, probe);
+      const bool stopped = !slide<y_axis>(next.feet, next.velocity.y, probe);
+      next.on_ground = stopped && next.velocity.y < 0;
+      if (stopped) next.velocity.y = 0;
+    }
   }
   if (probe.met_missing_chunk()) return false;
   body = next;

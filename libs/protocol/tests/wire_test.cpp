@@ -31,7 +31,7 @@ TEST(Messages, HaveTheDocumentedBytes) {
   EXPECT_THAT(encoded<ClientMessage>(WantChunk{{1, -1, 0}, true}), ElementsAre(5, 1, 2, 1, 0, 1));
   EXPECT_THAT(encoded<ServerMessage>(Chat{"al", "hi"}), ElementsAre(7, 9, 2, 'a', 'l', 2, 'h', 'i'));
   EXPECT_THAT(encoded<ServerMessage>(SectorEdits{{0, 0, -1}, 9, {{63, 0, 4, 1}}, {{200, 3}}}),
-              ElementsAre(15, 5, 0, 0, 1, 9, 1, 63, 0, 4, 1, 1, 0xc8, 1, 3, 0));
+              ElementsAre(16, 5, 0, 0, 1, 9, 1, 63, 0, 4, 1, 0, 1, 0xc8, 1, 3, 0));
 }
 
 TEST(Messages, AreRefusedWhenCutShortOrOverlongOrOutOfRange) {

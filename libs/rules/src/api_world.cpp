@@ -59,6 +59,16 @@ void blast(Call& call) {
   call.give(cleared);
 }
 
+void brush(Call& call) {
+  const auto shape = static_cast<Brush::Shape>(call[1].choice({"sphere", "box", "smooth"}));
+  const auto [x, y, z] = call[2].vector();
+  const auto mode = shape == Brush::Shape::smooth ? Brush::Mode::dig
+                                                  : static_cast<Brush::Mode>(call[4].choice({"add", "dig", "paint"}));
+  const MaterialId material = mode == Brush::Mode::dig ? MaterialId{materials::air} : call[5].material();
+  call.give(
+      static_cast<std::int64_t>(call.scene().sculpt(brush_at(shape, mode, {x, y, z}, call[3].number(), material))));
+}
+
 void add_claim(Call& call) {
   Claim claim{{call[2].voxel(), call[3].voxel()}, call[1].player()};
   call[4].for_each([&](Value each) { claim.friends.push_back(each.player()); });
@@ -94,6 +104,10 @@ constexpr Function of_the_world[] = {
     {"world.paste", "corner: Position, shape: Shape", "", "Sets a drawn shape, from its lowest corner.", paste},
     {"world.blast", "centre: Position, radius: number", "integer",
      "Clears a ball of up to 16 m but for chests and others' claims, and counts the voxels.", blast},
+    {"world.brush", "shape: string, centre: Position, radius: number, mode?: string, material?: string", "integer",
+     "In a smooth world: a `sphere` or a `box` of up to 16 m that does `add`, `dig` or `paint`, or else `smooth`. "
+     "Counts the voxels whose material changes.",
+     brush},
     {"world.data", "pos: Position", "any", "What the voxel carries, or nil.",
      [](Call& call) { call.give_json(call.scene().data_at(call[1].voxel())); }},
     {"world.set_data", "pos: Position, data: any", "",

@@ -44,7 +44,9 @@ edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number, No
                   .reach_m = static_cast<std::uint16_t>(settings.limits.reach_metres),
                   .payload_bytes = static_cast<std::uint16_t>(settings.datagram_bytes - protocol::sealing_bytes_max),
                   .visible_max = settings.visible_max,
-                  .free_building = settings.free_building},
+                  .free_building = settings.free_building,
+                  .horizon_m = static_cast<std::uint16_t>(settings.horizon_metres),
+                  .brush_m = static_cast<std::uint8_t>(settings.motion.smooth ? settings.limits.brush_metres : 0)},
       .bytes_per_second = settings.client_bytes_per_second,
       .number = number,
       .node = node};
@@ -52,7 +54,9 @@ edge::EdgeOptions edge_options(const Settings& settings, std::uint8_t number, No
 
 edge::ArchiveAnswer look_up(const World& world, const edge::ArchiveQuery& query) {
   edge::ArchiveAnswer answer{query, true};
-  if (query.kind != Kind::listing) {
+  if (query.kind == Kind::node) {
+    if (auto node = world.read_node(query.want.node)) answer = {.query = query, .node = std::move(*node)};
+  } else if (query.kind != Kind::listing) {
     if (auto record = record_for_client(world, query)) answer = {.query = query, .record = std::move(*record)};
   } else if (const auto listed = world.list_chunks(chunks_of(sector_of(query.pos)))) {
     answer.failed = false;

@@ -1,5 +1,6 @@
 #include "hits.hpp"
 #include <cmath>
+#include "worldhold/motion/ground.hpp"
 #include "worldhold/voxel/raycast.hpp"
 
 namespace worldhold::sim {
@@ -39,11 +40,17 @@ std::optional<Hit> first_hit(const Shot& shot, Land& land, Population& populatio
                 {fine(shot.direction.x), fine(shot.direction.y), fine(shot.direction.z)},
                 static_cast<std::int32_t>(shot.metres * units_per_metre)};
   // It goes on past a missing chunk, so that all of them are sent for at once.
-  const auto wall = cast_ray(ray, [&](VoxelPos pos) {
+  bool near_ground = false;
+  auto wall = cast_ray(ray, [&](VoxelPos pos) {
     const CollisionChunk* chunk = land.collision(chunk_of(pos));
     missing |= chunk == nullptr;
-    return chunk != nullptr && chunk->solid.get(index_in_chunk(pos));
+    near_ground |= chunk != nullptr && chunk->density(index_in_chunk(pos)) != 0;
+    return chunk != nullptr &&
+           (chunk->is_block(index_in_chunk(pos)) || chunk->density(index_in_chunk(pos)) == density_max);
   });
+  if (const auto ground = near_ground ? cast_at_ground(ray, land) : std::nullopt;
+      ground && (!wall || ground->hit.distance < wall->distance))
+    wall = ground->hit;
   std::optional<Hit> hit;
   if (wall)
     hit = {

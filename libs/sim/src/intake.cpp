@@ -37,10 +37,16 @@ void Intake::take(const EditVoxel& edit) {
   if (player == nullptr) return;
   const Asker asker{edit.session, edit.request};
   Eyes eyes;
-  const Refusal refusal = too_fast(*player, player->edits) ? Refusal::too_fast : check(*player, edit.pos, eyes);
+  Refusal refusal = too_fast(*player, player->edits) ? Refusal::too_fast : Refusal::none;
+  if (refusal == Refusal::none && edit.brush) {
+    const std::uint32_t metres = player->role == Role::admin ? brush_metres_max : context_.options.limits.brush_metres;
+    refusal = check_brush(*edit.brush, context_.options.motion.smooth ? metres : 0, context_.materials);
+  }
+  const VoxelPos pos = refusal == Refusal::none && edit.brush ? edit.brush->centre_voxel() : edit.pos;
+  if (refusal == Refusal::none) refusal = check(*player, pos, eyes);
   if (refusal != Refusal::none) return answers_.now(asker, refusal);
   const bool free = context_.options.free_building || player->role == Role::admin;
-  requests_.add({asker, player->stored.id, SetVoxel{edit.pos, edit.material, free}, eyes});
+  requests_.add({asker, player->stored.id, SetVoxel{pos, edit.material, free, edit.brush}, eyes});
 }
 
 void Intake::take(UseItems& use) {

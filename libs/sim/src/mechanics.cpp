@@ -15,7 +15,8 @@ void Mechanics::prepare() {
   movers_.clear();
   any_touches_ = false;
   for (const EntityKind& kind : population_.kinds()) {
-    movers_.emplace_back(MotionRules{context_.options.motion.ticks_per_second},
+    movers_.emplace_back(MotionRules{.ticks_per_second = context_.options.motion.ticks_per_second,
+                                     .smooth = context_.options.motion.smooth},
                          static_cast<std::int32_t>(kind.speed * 1000));
     any_touches_ |= kind.touches;
   }

@@ -25,13 +25,22 @@ void Recorder::gather_edits() {
   }
   news.edits.resize(first + edits.size());
   record.edits.resize(edits.size());
-  for (const auto& [chunk, edit] : edits) {
+  auto stroke = strokes.begin();
+  for (std::size_t index = 0; index < edits.size(); ++index) {
+    const auto& [chunk, edit] = edits[index];
     const std::uint32_t place = chunk->edits_gathered++;
+    if (stroke != strokes.end() && stroke->stroke.after_edits == index) {
+      ChunkChange& change =
+          *std::prev(std::partition_point(news.changes.end() - std::ssize(edited_), news.changes.end(),
+                                          [&](const ChunkChange& each) { return each.first_edit <= first + place; }));
+      change.strokes.push_back(*stroke++);
+      change.strokes.back().stroke.after_edits = first + place - change.first_edit;
+    }
     news.edits[first + place] = {edit.index, edit.after, edit.more};
     record.edits[place] = edit;
   }
   for (ResidentChunk* chunk : edited_) chunk->edits_gathered = 0;
-  clear_all(edits, edited_);
+  clear_all(edits, strokes, edited_);
 }
 
 void Recorder::note_change(ResidentHolder& holder) {

@@ -22,6 +22,7 @@ class Recorder {
 
   // A transaction adds to the end of these, and takes its own away again if it is undone.
   std::vector<AppliedEdit> edits;
+  std::vector<StrokeEdits> strokes;  // They count in `edits`.
   Record record;
   std::uint32_t transfers = 0;
 

@@ -38,7 +38,7 @@ void Requests::recall(SessionId session, Commands& commands) {
     if (request.asker.session != session || request.asker.in_chat) return false;
     const std::uint32_t number = request.asker.number;
     if (const auto* edit = std::get_if<SetVoxel>(&request.action)) {
-      commands.edits.push_back({session, number, edit->pos, edit->material});
+      commands.edits.push_back({session, number, edit->pos, edit->material, edit->brush});
     } else if (const auto* action = std::get_if<ItemAction>(&request.action)) {
       commands.items.push_back({session, number, *action});
     } else {

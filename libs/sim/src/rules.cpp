@@ -32,19 +32,39 @@ Rules::Answer Rules::perform(const Request& request, const SetVoxel& edit, Trans
   transaction.edits_land = true;
   const std::optional<MaterialId> before = transaction.voxel(edit.pos);
   check_sight(request, edit.pos, transaction);
+  if (edit.brush) return sculpt(request, edit, transaction), Answer::once_saved;
   if (edit.material >= context_.materials.size()) transaction.refuse(Refusal::unknown_material);
   if (transaction.stopped()) return Answer::now;
   transaction.site = {edit.pos, edit.material == materials::air ? Deed::dig : Deed::place};
   happening::Edit happened{false, handle_of(request.actor), edit.pos, *before, edit.material};
   const bool changes = before != edit.material;
   if (changes) referee_.handle(transaction, happened);
-  transaction.set_voxel(edit.pos, edit.material, Cause::player);
+  // In smooth land it would still change the surface, for free.
+  if (changes || !context_.options.motion.smooth) transaction.set_voxel(edit.pos, edit.material, Cause::player);
   if (transaction.stopped() || !changes) return Answer::once_saved;
   if (context_.is_chest(*before)) transaction.move_all(edit.pos, request.actor, Cause::building);
   if (!edit.free) pay_for(request, *before, edit.material, transaction);
   happened.made = true;
   referee_.handle(transaction, happened);
   return Answer::once_saved;
+}
+
+// To the game and the ledger, a brush is an edit of each voxel whose material it changes.
+void Rules::sculpt(const Request& request, const SetVoxel& edit, Transaction& transaction) {
+  const auto tell_game = [&](const Turned& voxel, bool made) {
+    transaction.site = {voxel.pos, voxel.after == materials::air ? Deed::dig : Deed::place};
+    referee_.handle(transaction, happening::Edit{made, handle_of(request.actor), voxel.pos, voxel.before, voxel.after});
+  };
+  for (const Turned& voxel : referee_.game() != nullptr ? transaction.preview(*edit.brush) : std::vector<Turned>())
+    tell_game(voxel, false);
+  std::vector<Turned> turned = transaction.sculpt(*edit.brush, Cause::player);
+  // Smoothing pays for what it fills with what it takes off.
+  std::stable_partition(turned.begin(), turned.end(),
+                        [](const Turned& voxel) { return voxel.after == materials::air; });
+  for (const Turned& voxel : turned) {
+    tell_game(voxel, true);
+    if (!edit.free) pay_for(request, voxel.before, voxel.after, transaction);
+  }
 }
 
 void Rules::pay_for(const Request& request, MaterialId before, MaterialId after, Transaction& transaction) {

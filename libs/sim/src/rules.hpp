@@ -11,7 +11,8 @@ namespace worldhold::sim {
 struct SetVoxel {
   VoxelPos pos;
   MaterialId material = 0;
-  bool free = true;  // Or else it costs an item, and gives one for what was there.
+  bool free = true;            // Or else it costs an item, and gives one for what was there.
+  std::optional<Brush> brush;  // Around `pos`, in place of the material.
 };
 
 struct GrantStock {};
@@ -53,6 +54,7 @@ class Rules {
   Answer perform(const Request& request, const Happening& happening, Transaction& transaction);
   Answer perform(const Request& request, const Script& script, Transaction& transaction);
   static Answer perform(const Request& request, const RollBack& order, Transaction& transaction);
+  void sculpt(const Request& request, const SetVoxel& edit, Transaction& transaction);
   static void check_sight(const Request& request, VoxelPos target, Transaction& transaction);
   void pay_for(const Request& request, MaterialId before, MaterialId after, Transaction& transaction);
   void use_container(const Request& request, const ItemAction& action, Transaction& transaction);

@@ -66,6 +66,13 @@ void Scene::fill(const VoxelBox& box, MaterialId material) {
   transaction_.fill(VoxelBox{box.min, box.min}.with(box.max), material, Cause::rules);
 }
 
+std::size_t Scene::sculpt(const Brush& brush) {
+  const Refusal refusal =
+      check_brush(brush, transaction_.objects().context.options.motion.smooth ? brush_metres_max : 0, materials());
+  if (refusal != Refusal::none && !stopped()) fail(std::string(describe(refusal)));
+  return transaction_.sculpt(brush, Cause::rules).size();
+}
+
 // Data is kept with its voxel's material, so that it also ends with a voxel that an import replaces.
 std::string Scene::data_at(VoxelPos pos) {
   const std::optional<MaterialId> material = voxel(pos);

@@ -8,7 +8,8 @@ namespace worldhold {
 namespace {
 
 /// Whether these can all be added, found without copying the table.
-Result<void> check_new_materials(const MaterialTable& table, std::span<const Material> materials) {
+Result<void> check_new_materials(const sim::Context& context, std::span<const Material> materials) {
+  const MaterialTable& table = context.materials;
   std::set<std::string_view> names;
   std::size_t total = table.size();
   for (const Material& material : materials) {
@@ -21,9 +22,7 @@ Result<void> check_new_materials(const MaterialTable& table, std::span<const Mat
     }
     total += table.find(material.name) ? 0 : 1;
   }
-  if (total <= as_generated) return {};
-  return fail(Errc::too_large,
-              "the world would have " + std::to_string(total) + " materials, and holds at most 65,535");
+  return check_material_count(total, context.options.motion.smooth);
 }
 
 Result<void> check_kinds(const std::vector<EntityKind>& kinds) {
@@ -93,7 +92,7 @@ Result<Published> Simulation::publish(std::uint64_t stage, Cause cause, const Vo
     parts_->tape.note(sim::Call::publish, stage, cause, box, std::vector(materials.begin(), materials.end()));
   if (const Refusal refusal = parts_->answers.refusing(); refusal != Refusal::none)
     return fail(Errc::unavailable, std::string(describe(refusal)));
-  if (auto fits = check_new_materials(context.materials, materials); !fits) return fail(fits.error());
+  if (auto fits = check_new_materials(context, materials); !fits) return fail(fits.error());
   Record& record = parts_->recorder.record;
   Published published{context.open_record(), add_materials(context, record, materials)};
   record.publication = {stage, cause, box, published.ids};
@@ -107,7 +106,7 @@ Result<void> Simulation::install(std::unique_ptr<Game> game, const std::string& 
   sim::Context& context = parts.context;
   if (context.options.recording) parts.tape.note(sim::Call::install, game->source(), secret);
   const Definitions& definitions = game->definitions();
-  auto sound = check_new_materials(context.materials, definitions.materials)
+  auto sound = check_new_materials(context, definitions.materials)
                    .and_then([&] { return check_kinds(definitions.kinds); })
                    .and_then([&] { return check_uses_of_materials(definitions, context.materials); });
   if (!sound) return sound;

@@ -38,6 +38,8 @@ struct FieldCodec<LoadedChunk> {
     visit(chunk.version);
     visit(chunk.collision.solid);
     visit(chunk.collision.liquid);
+    visit(chunk.collision.densities);
+    visit(chunk.collision.uniform_density);
     visit(chunk.touched);
   }
 };

@@ -23,6 +23,7 @@ Transaction::~Transaction() {  // NOLINT(bugprone-exception-escape)
     for (const auto& copy : bench.entities.all()) population.settle(copy.first);
     recorder.record.items.resize(first_item_byte_);
     recorder.transfers = first_transfer_;
+    recorder.strokes.resize(first_stroke_);
   }
   Effects& effects = bench.effects;
   clear_all(bench.locks, bench.chunks_read, bench.holders, bench.entities, bench.entries, effects.chat, effects.notices,

@@ -69,6 +69,11 @@ struct Objects {
   Tenure& tenure;
 };
 
+struct Turned {
+  VoxelPos pos;
+  MaterialId before, after;
+};
+
 /// The only way to change the world. Its changes are real at once, and are undone whole unless it commits.
 /// After a refusal, or once an object was found missing, changes do nothing, so a handler may simply carry on.
 class Transaction {
@@ -78,6 +83,7 @@ class Transaction {
         objects_(objects),
         actor_(actor),
         first_edit_(objects.recorder.edits.size()),
+        first_stroke_(objects.recorder.strokes.size()),
         first_item_byte_(objects.recorder.record.items.size()),
         first_transfer_(objects.recorder.transfers) {
     ++objects.bench.serial;
@@ -87,11 +93,16 @@ class Transaction {
   ~Transaction();  // NOLINT(bugprone-exception-escape): with no memory left for an undo, ending is right.
 
   // Those that return something return nothing once the transaction has stopped.
+  /// Its material.
 
   std::optional<MaterialId> voxel(VoxelPos pos);
   /// These two refuse within a claim that the actor has no share in, and lay bare any ore beside what they open.
   void set_voxel(VoxelPos pos, MaterialId material, Cause cause);
   void fill(const VoxelBox& box, MaterialId material, Cause cause);
+  /// Those voxels whose material the brush would change.
+  std::vector<Turned> preview(const Brush& brush);
+  /// Likewise, and does it. Refuses a brush that is unsound, or that reaches into a claim.
+  std::vector<Turned> sculpt(const Brush& brush, Cause cause);
   bool may_change(const VoxelBox& box) const;
   /// Changes those voxels of the run that still hold what it expects, and returns their number.
   std::uint32_t reverse(const Reversal& run);
@@ -159,18 +170,23 @@ class Transaction {
   void fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t count, MaterialId material, Cause cause);
   void drop_data(ResidentChunk& chunk, const VoxelBox& box);
   void lay_bare(const VoxelBox& opened);
+  std::vector<Turned> plan(const Brush& brush);
+  void seed_ore(const std::vector<Turned>& planned);
   void uncover(VoxelPos pos, const VoxelBox& opened);
+  void turn_to_ore(VoxelPos pos, MaterialId ore);
+  void apply(const Turned& change, Cause cause);
   void count_effect();
   void keep_entities();
 
   const Objects& objects_;
   AvatarId actor_;
-  const std::size_t first_edit_, first_item_byte_;
+  const std::size_t first_edit_, first_stroke_, first_item_byte_;
   const std::uint32_t first_transfer_;
   Refusal refusal_ = Refusal::none;
   bool parked_ = false, committed_ = false, overrules_ = false;
   std::string reason_;
   std::size_t effect_count_ = 0;
+  std::size_t first_joinable_ = first_edit_;  // No run of edits may cross the start or the end of a stroke.
   ResidentChunk* last_chunk_ = nullptr;
 };
 

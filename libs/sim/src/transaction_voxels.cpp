@@ -3,8 +3,6 @@
 namespace worldhold::sim {
 namespace {
 
-constexpr VoxelPos neighbour_steps[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
-
 bool covers(MaterialTraits traits) { return traits.solid && traits.opacity == 255; }
 
 }  // namespace
@@ -29,7 +27,7 @@ ResidentChunk* Transaction::chunk_at(VoxelPos pos) {
 std::optional<MaterialId> Transaction::voxel(VoxelPos pos) {
   const ResidentChunk* chunk = chunk_at(pos);
   if (chunk == nullptr) return std::nullopt;
-  const MaterialId material = chunk->voxels->get(index_in_chunk(pos));
+  const MaterialId material = objects_.context.materials.material_of(chunk->voxels->get(index_in_chunk(pos)));
   if (material < objects_.context.materials.size() || !objects_.context.in_cluster()) return material;
   // Another server has defined it a moment ago.
   park(Refusal::unknown_material);
@@ -49,14 +47,15 @@ bool Transaction::may_change(const VoxelBox& box) const {
 
 void Transaction::put(ResidentChunk& chunk, const RecordedEdit& run, MaterialId from, MaterialId to) const {
   run.more == 0 ? chunk.voxels->set(run.index, to) : chunk.voxels->fill(run.index, run.more + 1U, to);
-  const MaterialTraits before = objects_.context.materials.traits(from), after = objects_.context.materials.traits(to);
-  if (before.solid != after.solid || before.liquid != after.liquid)
-    chunk.collision.set(run.index, after, run.more + 1U);
+  const MaterialTable& table = objects_.context.materials;
+  const MaterialTraits before = table.traits(from), after = table.traits(to);
+  if (before.solid != after.solid || before.liquid != after.liquid || (from | to) >= smooth_bit)
+    chunk.collision.set(run.index, to, table, run.more + 1U);
 }
 
 [[gnu::always_inline]] inline void Transaction::record(ResidentChunk& chunk, const RecordedEdit& edit) {
   auto& edits = objects_.recorder.edits;
-  RecordedEdit* last = edits.size() > first_edit_ && edits.back().chunk == &chunk ? &edits.back().edit : nullptr;
+  RecordedEdit* last = edits.size() > first_joinable_ && edits.back().chunk == &chunk ? &edits.back().edit : nullptr;
   if (last != nullptr && last->index + last->more + 1 == edit.index && last->before == edit.before &&
       last->after == edit.after && last->cause == edit.cause) {
     last->more += edit.more + 1;
@@ -117,7 +116,8 @@ void Transaction::fill_run(ResidentChunk& chunk, VoxelIndex first, std::uint32_t
 }
 
 std::uint32_t Transaction::reverse(const Reversal& run) {
-  if (run.wanted >= objects_.context.materials.size()) refuse(Refusal::unknown_material);
+  if (objects_.context.materials.material_of(run.wanted) >= objects_.context.materials.size())
+    refuse(Refusal::unknown_material);
   ResidentChunk* chunk = chunk_at(origin_of(run.chunk));
   std::uint32_t reversed = 0;
   for (std::uint32_t at = run.index, end = at + run.more + 1, alike = 0; chunk != nullptr && at < end; at += alike) {
@@ -151,8 +151,23 @@ void Transaction::drop_data(ResidentChunk& chunk, const VoxelBox& box) {
   for (const std::string& key : keys) set_entry(key, {});
 }
 
+void Transaction::apply(const Turned& change, Cause cause) {
+  ResidentChunk* chunk = chunk_at(change.pos);
+  if (chunk == nullptr) return;
+  record(*chunk, {index_in_chunk(change.pos), change.before, change.after, cause, actor_});
+  const MaterialTable& table = objects_.context.materials;
+  if (chunk->carries_data != false && table.material_of(change.before) != table.material_of(change.after))
+    drop_data(*chunk, {change.pos, change.pos});
+}
+
+void Transaction::turn_to_ore(VoxelPos pos, MaterialId ore) {
+  const MaterialId before = chunk_at(pos)->voxels->get(index_in_chunk(pos));
+  const int density = ore < ground_materials_max ? objects_.context.materials.density(before) : 0;
+  apply({pos, before, smooth_voxel(ore, density)}, Cause::ore);
+}
+
 void Transaction::lay_bare(const VoxelBox& opened) {
-  for (const VoxelPos step : neighbour_steps) {
+  for (const VoxelPos step : side_steps) {
     // The layer that lies against this side.
     const VoxelBox moved{opened.min + step, opened.max + step};
     const bool rising = step.x + step.y + step.z > 0;
@@ -169,12 +184,12 @@ void Transaction::uncover(VoxelPos pos, const VoxelBox& opened) {
   const Ores::Vein* vein = in_world(pos) ? objects_.ores.at(pos) : nullptr;
   if (vein == nullptr || voxel(pos) != vein->within || chunk_at(pos)->touched.get(index_in_chunk(pos))) return;
   // What could be seen before stays what it was.
-  for (const VoxelPos step : neighbour_steps) {
+  for (const VoxelPos step : side_steps) {
     if (opened.contains(pos + step) || !in_world(pos + step)) continue;
     const std::optional<MaterialId> beside = voxel(pos + step);
     if (!beside || !covers(objects_.context.materials.traits(*beside))) return;
   }
-  record(*chunk_at(pos), {index_in_chunk(pos), vein->within, vein->material, Cause::ore, actor_});
+  turn_to_ore(pos, vein->material);
 }
 
 }  // namespace worldhold::sim

@@ -3,27 +3,34 @@
 #include <array>
 #include <string>
 
+#include "distant.hpp"
 #include "ground.hpp"
+#include "structures.hpp"
 #include "trees.hpp"
 
 namespace worldhold {
 namespace {
 
-constexpr std::array<std::string_view, 3> kind_names{"hills", "flat", "empty"};
-
 /// `flat` has one layer of grass over this many of dirt.
 constexpr int flat_dirt_depth = 3;
 
 /// What the height of a chunk tells alone.
-std::optional<MaterialId> uniform_by_height(TerrainKind kind, ChunkPos chunk) {
+std::optional<MaterialId> uniform_by_height(const terrain::Plan& plan, ChunkPos chunk) {
   const std::int32_t y = origin_of(chunk).y;
-  const bool flat = kind == TerrainKind::flat;
-  if (kind == TerrainKind::empty || y >= (flat ? 0 : terrain::ground_y_max)) return materials::air;
-  if (y < (flat ? -chunk_side : terrain::cave_floor_y)) return materials::stone;
+  const bool flat = plan.settings.kind == TerrainKind::flat;
+  if (plan.settings.kind == TerrainKind::empty || y >= (flat ? 0 : plan.sky_y)) return materials::air;
+  if (y < (flat ? -chunk_side : terrain::cave_floor_y))
+    return smooth_voxel(materials::stone, plan.smooth ? density_max : 0);
   return std::nullopt;
 }
 
-bool is_sky(const terrain::Site& site) { return site.origin.y > site.highest + terrain::tree_height_max; }
+bool is_above_trees(const terrain::Site& site) { return site.origin.y > site.highest + terrain::tree_height_max; }
+
+bool has_structure(const terrain::Plan& plan, ChunkPos chunk) {
+  const VoxelBox box = voxels_of(chunk);
+  const std::vector<terrain::Placed> near = terrain::structures_near(plan, box);
+  return std::any_of(near.begin(), near.end(), [&](const terrain::Placed& placed) { return placed.box.overlaps(box); });
+}
 
 void lay_flat_surface(DenseChunk& out) {
   constexpr int layer = chunk_side * chunk_side;
@@ -34,17 +41,6 @@ void lay_flat_surface(DenseChunk& out) {
 
 }  // namespace
 
-Result<TerrainKind> parse_terrain_kind(std::string_view name) {
-  const auto found = std::find(kind_names.begin(), kind_names.end(), name);
-  if (found != kind_names.end()) return static_cast<TerrainKind>(found - kind_names.begin());
-  return fail(Errc::invalid_argument, "there is no terrain '" + std::string(name) + "': choose hills, flat or empty");
-}
-
-std::string_view name_of(TerrainKind kind) {
-  const auto index = static_cast<std::size_t>(kind);
-  return index < kind_names.size() ? kind_names[index] : "unknown";
-}
-
 VectorWidth widest_vectors() {
 #ifdef WORLDHOLD_AVX2
   if (__builtin_cpu_supports("avx2")) return VectorWidth::bits_256;
@@ -53,38 +49,48 @@ VectorWidth widest_vectors() {
 }
 
 Result<Generator> Generator::create(const TerrainSettings& settings, VectorWidth width) {
-  if (settings.version == 0) return fail(Errc::invalid_argument, "there is no terrain version 0: they start at 1");
-  if (settings.version > terrain_version_newest) {
-    return fail(Errc::too_new, "the world's terrain has version " + std::to_string(settings.version) +
-                                   ", but this build generates up to " + std::to_string(terrain_version_newest) +
-                                   ": upgrade Worldhold");
-  }
-  if (static_cast<std::size_t>(settings.kind) >= kind_names.size()) {
-    return fail(Errc::too_new, "the world has a kind of terrain that this build lacks: upgrade Worldhold");
-  }
-  return Generator(settings, std::min(width, widest_vectors()));
+  if (const auto sound = check_terrain(settings); !sound) return fail(sound.error());
+  auto plan = std::make_shared<terrain::Plan>(settings);
+  return terrain::unpack_structures(*plan).map(
+      [&] { return Generator(std::move(plan), std::min(width, widest_vectors())); });
 }
+
+const TerrainSettings& Generator::settings() const { return plan_->settings; }
 
 void Generator::generate(ChunkPos chunk, DenseChunk& out) const {
-  if (const auto material = uniform_by_height(settings_.kind, chunk)) return out.fill(*material);
-  if (settings_.kind == TerrainKind::flat) return lay_flat_surface(out);
-  const terrain::Plan plan(settings_.seed);
+  const terrain::Plan& plan = *plan_;
+  if (const auto material = uniform_by_height(plan, chunk)) return out.fill(*material);
+  if (!has_relief()) return lay_flat_surface(out);
   terrain::Site site(plan, width_, chunk);
-  if (is_sky(site)) return out.fill(materials::air);
-  site.sample_cover(plan, width_);
-  terrain::lay_ground(plan, width_, site, out);
-  if (chunk.y >= 0) terrain::plant_trees(plan, site, out);
+  const terrain::Canvas canvas{out.data(), site.origin};
+  const std::vector<terrain::Placed> structures = terrain::structures_near(plan, voxels_of(chunk));
+  if (is_above_trees(site)) {
+    out.fill(materials::air);
+  } else {
+    site.sample_cover(plan, width_);
+    terrain::lay_ground(plan, width_, site, out);
+    if (chunk.y >= 0)
+      terrain::plant_trees(
+          plan, [&](int x, int z) { return site.spot_at(x, z); }, structures, canvas);
+  }
+  terrain::raise_structures(structures, canvas);
 }
 
+void Generator::generate(NodePos node, BorderedVoxels& out) const {
+  terrain::lay_distant_land(*plan_, width_, node, out);
+}
+
+HeightRange Generator::heights(NodePos column) const { return terrain::distant_heights(*plan_, width_, column); }
+
 std::optional<MaterialId> Generator::uniform(ChunkPos chunk) const {
-  if (const auto material = uniform_by_height(settings_.kind, chunk)) return material;
-  if (chunk.y > 0 && is_sky(terrain::Site(terrain::Plan(settings_.seed), width_, chunk))) return materials::air;
+  if (const auto material = uniform_by_height(*plan_, chunk)) return material;
+  if (chunk.y > 0 && is_above_trees(terrain::Site(*plan_, width_, chunk)) && !has_structure(*plan_, chunk))
+    return materials::air;
   return std::nullopt;
 }
 
 std::int32_t Generator::surface_height(std::int32_t x, std::int32_t z) const {
-  if (settings_.kind != TerrainKind::hills) return 0;
-  return std::max(terrain::ground_top(terrain::Plan(settings_.seed), x, z), 0);
+  return has_relief() ? std::max(terrain::ground_top(*plan_, x, z), 0) : 0;
 }
 
 VoxelPos Generator::spawn() const { return {0, surface_height(0, 0), 0}; }

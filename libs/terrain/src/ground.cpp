@@ -4,6 +4,7 @@ namespace worldhold::terrain {
 namespace {
 
 constexpr int soil_depth = 4;
+constexpr int smooth_band = 8;   // Above the steepest ground, densities reach this high.
 constexpr int cave_cover = 7;    // Voxels between a cave and the surface, except at an opening.
 constexpr int cave_taper = 4;    // A cave narrows to nothing over this many voxels below its roof.
 constexpr int cave_girth = 170;  // In noise, for each voxel of that taper.
@@ -27,10 +28,7 @@ WORLDHOLD_KERNEL inline Strips strips_of(const Site::Field& field) {
 Site::Field steepness_of(const Site::Field& height) {
   Site::Field steepness{};
   for (int i = Site::side; i < Site::side * (Site::side - 1); ++i) {
-    const int along_x = std::abs(height[i + 1] - height[i - 1]);
-    const int along_z = std::abs(height[i + Site::side] - height[i - Site::side]);
-    steepness[i] =
-        static_cast<std::int16_t>(std::min(std::max(along_x, along_z) + std::min(along_x, along_z) / 2, whole));
+    steepness[i] = slope_of(height[i + 1] - height[i - 1], height[i + Site::side] - height[i - Site::side]);
   }
   return steepness;
 }
@@ -41,33 +39,29 @@ struct Columns {
   Sheet top;   // The y of the lowest voxel above the ground.
   Sheet roof;  // Caves stay below this y.
   Sheet surface, soil;
+  Sheet fraction, flatness;  // For smooth land: how far above `top` the ground reaches, and see flatness_of.
 };
 
 template <class V>
-WORLDHOLD_KERNEL inline void dress_columns(const Site& site, Columns& columns) {
+WORLDHOLD_KERNEL inline void dress_columns(const Plan& plan, const Site& site, Columns& columns) {
   const Strips heights = strips_of(site.height);
   const Strips patches = strips_of(site.patch);
   const Strips openings = strips_of(site.opening);
+  const Strips warmths = strips_of(site.warmth);
   const Strips slopes = strips_of(steepness_of(site.height));
   for (int z = 0; z < chunk_side; ++z) {
     for (int x = 0; x < chunk_side; x += lanes_of<V>) {
       const V height = strips_at<V>(heights, x, z);
-      const V patch = strips_at<V>(patches, x, z);
-      const V slope = strips_at<V>(slopes, x, z) + (patch >> 5);
-      const V altitude = height + (patch >> 2);
-      const V shore = height + (patch >> 6) < spread<V>(metre + metre / 2);
-      const V bare = (slope > spread<V>(9 * metre)) | (altitude + (slope << 1) > spread<V>(rock_line + 8 * metre));
-      const V snowy = (altitude - slope > spread<V>(snow_line - 8 * metre)) & (slope < spread<V>(15 * metre));
-      const V bed = choose((altitude < spread<V>(-6 * metre)) & (height < spread<V>(-3 * metre)),
-                           choose(patch < -1200, materials::clay, materials::gravel), materials::sand);
-      const V rock = choose((patch < -1500) & (slope < spread<V>(8 * metre)), materials::gravel, materials::stone);
+      const V slope = strips_at<V>(slopes, x, z);
+      const Dress<V> dress(plan, height, strips_at<V>(patches, x, z), slope, strips_at<V>(warmths, x, z));
       const V top = height >> height_bits;
       save_vector(&columns.top[z][x], top);
       save_vector(&columns.roof[z][x], top + (strips_at<V>(openings, x, z) >> height_bits) - spread<V>(cave_cover));
-      save_vector(&columns.surface[z][x],
-                  choose(shore, bed, choose(snowy, materials::snow, choose(bare, rock, materials::grass))));
-      save_vector(&columns.soil[z][x],
-                  choose(shore, bed, choose(snowy, materials::snow, choose(bare, materials::stone, materials::dirt))));
+      save_vector(&columns.surface[z][x], dress.surface);
+      save_vector(&columns.soil[z][x], dress.soil);
+      if (!plan.smooth) continue;
+      save_vector(&columns.fraction[z][x], height & spread<V>(metre - 1));
+      save_vector(&columns.flatness[z][x], flatness_of(slope));
     }
   }
 }
@@ -111,9 +105,9 @@ struct CaveLevel {
 constexpr MaterialId open_space_at(std::int32_t y) { return y < 0 ? materials::water : materials::air; }
 
 /// Fills the four layers of voxels between two levels of knots.
-template <class V>
-WORLDHOLD_KERNEL inline void fill_slab(const Columns& columns, const CaveLevel& lower, const CaveLevel& upper,
-                                       std::int32_t first_y, MaterialId* out) {
+template <class V, bool Smooth>
+WORLDHOLD_KERNEL inline void fill_slab(const Columns& columns, int girth, const CaveLevel& lower,
+                                       const CaveLevel& upper, std::int32_t first_y, MaterialId* out) {
   for (int z = 0; z < chunk_side; ++z) {
     for (int x = 0; x < chunk_side; x += lanes_of<V>) {
       const V top = load_vector<V>(&columns.top[z][x]);
@@ -126,13 +120,26 @@ WORLDHOLD_KERNEL inline void fill_slab(const Columns& columns, const CaveLevel& 
       for (int step = 0; step < knot_step; ++step) {
         const std::int32_t y = first_y + step;
         const V depth = top - spread<V>(y);
-        const V ground = choose(depth > spread<V>(soil_depth), materials::stone, choose(depth > 1, soil, surface));
+        const V ground =
+            choose(depth > spread<V>(soil_depth), materials::stone, choose(depth > (Smooth ? 2 : 1), soil, surface));
         const V a = magnitude(between_knots(lower_a, upper_a, step));
         const V b = magnitude(between_knots(lower_b, upper_b, step));
-        const V room = clamped(roof - spread<V>(y), 0, std::min(cave_taper, y - cave_floor_y));
-        const V hollow = a + b + greater(a, b) < room * spread<V>(cave_girth);
+        const V room = clamped(roof - spread<V>(y), Smooth ? -cave_taper : 0, std::min(cave_taper, y - cave_floor_y));
+        const V off_centre = a + b + greater(a, b);
+        MaterialId* to = out + index_in_chunk({x, step, z});
         static_assert(materials::air == 0);
-        save_vector(out + index_in_chunk({x, step, z}), choose(depth > 0, ground & ~hollow, open_space_at(y)));
+        if constexpr (Smooth) {
+          const V below_surface =
+              (clamped(depth - 1, -28, 28) << height_bits) + load_vector<V>(&columns.fraction[z][x]);
+          const V from_cave = (off_centre - room * choose(room > 0, girth, cave_girth)) >> 2;
+          const V density =
+              clamped(lesser(below_surface * load_vector<V>(&columns.flatness[z][x]) >> 4, from_cave) + density_inside,
+                      0, density_max);
+          const V material = choose(depth > 0, ground & (density >= density_inside), open_space_at(y));
+          save_vector(to, choose(density > 0, material << 8 | density | spread<V>(smooth_bit), material));
+        } else {
+          save_vector(to, choose(depth > 0, ground & ~(off_centre < room * spread<V>(girth)), open_space_at(y)));
+        }
       }
     }
   }
@@ -142,12 +149,14 @@ WORLDHOLD_KERNEL inline void fill_slab(const Columns& columns, const CaveLevel& 
 
 void lay_ground(const Plan& plan, VectorWidth width, const Site& site, DenseChunk& out) {
   constexpr int slab_volume = chunk_side * chunk_side * knot_step;
-  const int slabs = std::clamp(site.highest - site.origin.y + knot_step - 1, 0, chunk_side) / knot_step;
+  const int slabs =
+      std::clamp(site.highest + (plan.smooth ? smooth_band : 0) - site.origin.y + knot_step - 1, 0, chunk_side) /
+      knot_step;
   std::fill(out.begin() + slabs * slab_volume, out.end(), materials::air);
   if (slabs == 0) return;
   with_vectors(width, [&]<int Bytes>() WORLDHOLD_KERNEL {
     Columns columns;
-    dress_columns<Shorts<Bytes>>(site, columns);
+    dress_columns<Shorts<Bytes>>(plan, site, columns);
     CaveKnots caves;
     sample_caves<Ints<Bytes>>(plan, site.origin, slabs + 1, caves);
     std::array<CaveLevel, 2> levels;
@@ -155,8 +164,11 @@ void lay_ground(const Plan& plan, VectorWidth width, const Site& site, DenseChun
     for (int slab = 0; slab < slabs; ++slab) {
       CaveLevel& upper = levels[(slab + 1) % 2];
       upper.expand(caves, slab + 1);
-      fill_slab<Shorts<Bytes>>(columns, levels[slab % 2], upper, site.origin.y + slab * knot_step,
-                               &out[slab * slab_volume]);
+      const std::int32_t y = site.origin.y + slab * knot_step;
+      const int girth = cave_girth * plan.shape.caves_percent / 100;
+      plan.smooth
+          ? fill_slab<Shorts<Bytes>, true>(columns, girth, levels[slab % 2], upper, y, &out[slab * slab_volume])
+          : fill_slab<Shorts<Bytes>, false>(columns, girth, levels[slab % 2], upper, y, &out[slab * slab_volume]);
     }
   });
 }

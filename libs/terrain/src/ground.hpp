@@ -7,10 +7,6 @@ namespace worldhold::terrain {
 /// From here down there is only stone.
 inline constexpr std::int32_t cave_floor_y = -128;
 
-/// Heights above which grass gives way to rock, and rock to snow.
-inline constexpr std::int32_t rock_line = 70 * metre;
-inline constexpr std::int32_t snow_line = 88 * metre;
-
 /// Fills the site's chunk with rock, soil, water and air, and hollows out its caves.
 void lay_ground(const Plan& plan, VectorWidth width, const Site& site, DenseChunk& out);
 

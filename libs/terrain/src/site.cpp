@@ -37,12 +37,19 @@ void Site::sample_cover(const Plan& plan, VectorWidth width) {
     save_narrowed(&patch[i], cover.patch);
     save_narrowed(&grove[i], cover.grove);
     save_narrowed(&opening[i], cover.opening);
+    save_narrowed(&warmth[i], cover.warmth);
   });
 }
 
 int Site::value_at(const Field& field, int x, int z) {
   const int knot = knot_at(x, z);
   return inside_cell({field[knot], field[knot + 1], field[knot + side], field[knot + side + 1]}, x, z);
+}
+
+Spot Site::spot_at(int x, int z) const {
+  const int knot = knot_at(x, z);
+  const int rise = std::abs(height[knot + 1] - height[knot]) + std::abs(height[knot + side] - height[knot]);
+  return {value_at(height, x, z), rise, patch[knot], grove[knot], value_at(opening, x, z), warmth[knot]};
 }
 
 std::int32_t ground_top(const Plan& plan, std::int32_t x, std::int32_t z) {

@@ -17,10 +17,11 @@ struct Site {
   /// The knot at or before a place, which is in voxels from the chunk's corner: from -4 to 35.
   static constexpr int knot_at(int x, int z) { return ((z >> knot_bits) + 1) * side + (x >> knot_bits) + 1; }
   static int value_at(const Field& field, int x, int z);
+  Spot spot_at(int x, int z) const;
 
   VoxelPos origin;
   std::int32_t highest = 0;  // No column reaches above this y, water included.
-  Field height, patch, grove, opening;
+  Field height, patch, grove, opening, warmth;
 };
 
 /// The y of the lowest voxel above the ground of one column.

@@ -1,6 +1,7 @@
 #include "trees.hpp"
 
 #include "ground.hpp"
+#include "knots.hpp"
 
 namespace worldhold::terrain {
 namespace {
@@ -13,31 +14,37 @@ constexpr int clearing_radius = 20;
 
 constexpr std::int32_t plot_of(std::int32_t voxel) { return (voxel - (voxel < 0 ? plot_side - 1 : 0)) / plot_side; }
 
-/// Draws shapes, placed from one root, into a chunk.
+/// Draws shapes, placed from one root.
 class Sketch {
  public:
-  Sketch(DenseChunk& out, VoxelPos root, std::uint64_t texture) : out_(out), root_(root), texture_(texture) {}
+  Sketch(const Canvas& canvas, VoxelPos root, std::uint64_t texture)
+      : canvas_(canvas), root_(root), texture_(texture) {}
 
-  /// An upright line of wood.
-  void trunk(VoxelPos foot, int height) {
-    for (int y = 0; y < height; ++y) {
-      const VoxelPos at = root_ + foot + VoxelPos{0, y, 0};
-      if (chunk_of(at) == ChunkPos{}) draw(out_[index_in_chunk(at)], materials::wood);
-    }
+  /// An upright line.
+  void trunk(VoxelPos foot, int height, MaterialId material = materials::wood) {
+    const VoxelPos at = root_ + foot;
+    if (canvas_.level > 1 || !canvas_.covers(at.x) || !canvas_.covers(at.z)) return;
+    // In coarser cells its top would stick out of the crown.
+    const int top = at.y + (height >> canvas_.level) - 1;
+    for (int y = canvas_.first_from(at.y); y <= canvas_.last_until(top); y += canvas_.step())
+      draw({at.x, y, at.z}, material);
   }
 
   /// A level disc with a ragged rim. Its area is about 3 `size`.
   void disc(VoxelPos centre, int size, MaterialId material = materials::leaves) {
     const VoxelPos at = root_ + centre;
-    if (at.y < 0 || at.y >= chunk_side) return;
+    if (canvas_.first_from(at.y) != at.y || !canvas_.covers(at.y)) return;
     int reach = 0;
     while ((reach + 1) * (reach + 1) <= size) ++reach;
     const std::uint64_t gaps = mix_bits(texture_ + hash_bits(centre));
-    for (int z = std::max(-reach, -at.z); z <= std::min(reach, chunk_side - 1 - at.z); ++z) {
-      for (int x = std::max(-reach, -at.x); x <= std::min(reach, chunk_side - 1 - at.x); ++x) {
+    const int step = canvas_.step(), x_first = canvas_.first_from(at.x - reach) - at.x,
+              x_last = canvas_.last_until(at.x + reach) - at.x;
+    for (int z = canvas_.first_from(at.z - reach) - at.z, z_last = canvas_.last_until(at.z + reach) - at.z; z <= z_last;
+         z += step) {
+      for (int x = x_first; x <= x_last; x += step) {
         const int distance = x * x + z * z;
         const bool gap = distance > 2 && (gaps >> ((x * 2 + z * 14) & 62) & 3) == 0;
-        if (distance + (gap ? reach : 0) <= size) draw(out_[index_in_chunk(at + VoxelPos{x, 0, z})], material);
+        if (distance + (gap ? reach : 0) <= size) draw(at + VoxelPos{x, 0, z}, material);
       }
     }
   }
@@ -51,11 +58,12 @@ class Sketch {
   }
 
  private:
-  static void draw(MaterialId& voxel, MaterialId material) {
-    if (voxel == materials::air || voxel == materials::leaves) voxel = material;
+  void draw(VoxelPos at, MaterialId material) const {
+    MaterialId& voxel = canvas_.at(at);
+    if (base_material(voxel) == materials::air || voxel == materials::leaves) voxel = material;
   }
 
-  DenseChunk& out_;
+  const Canvas canvas_;
   VoxelPos root_;
   std::uint64_t texture_;
 };
@@ -99,49 +107,63 @@ void draw_bush(Sketch& sketch, Random& random) { sketch.ball({}, random.between(
 
 void draw_boulder(Sketch& sketch, Random& random) { sketch.ball({}, random.between(2, 5), 1, materials::cobble); }
 
+void draw_cactus(Sketch& sketch, Random& random) { sketch.trunk({}, random.between(2, 4), materials::leaves); }
+
 using Shape = void (*)(Sketch&, Random&);
 
-/// What grows at a place in the site, if anything.
-Shape shape_at(const Site& site, int x, int z, int height, Random& random) {
-  const int knot = Site::knot_at(x, z);
-  const int rise = std::abs(site.height[knot + 1] - site.height[knot]) +
-                   std::abs(site.height[knot + Site::side] - site.height[knot]);
-  const int patch = site.patch[knot];
-  if (height < 3 * metre + metre / 4 || height + patch / 4 + 2 * rise > rock_line || rise > 4 * metre ||
-      Site::value_at(site.opening, x, z) > 4 * metre) {
-    return nullptr;
-  }
-  const int grove = site.grove[knot];
+/// What grows there, if anything.
+Shape shape_at(const Plan& plan, const Spot& spot, Random& random) {
+  const int chance = tree_permille(plan, spot);
+  if (chance < 0) return nullptr;
   const auto roll = static_cast<int>(random.below(1000));
-  if (roll >= std::clamp((grove - 350) * 3 / 4, 12, 760)) {
+  if (roll >= chance) {
     if (roll >= 995) return draw_boulder;
-    return roll >= 960 && grove > 0 ? draw_bush : nullptr;
+    if (spot.warmth > plan.desert_warmth) return roll >= 980 && plan.shape.forest_percent > 0 ? draw_cactus : nullptr;
+    return roll >= 960 && spot.grove > 0 && chance > 0 ? draw_bush : nullptr;
   }
-  if (height + patch / 2 + random.between(-8, 8) * metre > 32 * metre) return draw_pine;
-  if (grove < 500 || random.below(4) == 0) return draw_oak;
-  return patch + random.between(-1500, 1500) > 1200 ? draw_poplar : draw_round_tree;
+  if (spot.warmth < plan.tundra_warmth + 300 ||
+      spot.height + spot.patch / 2 + random.between(-8, 8) * metre > 32 * metre)
+    return draw_pine;
+  if (spot.grove < 500 || random.below(4) == 0) return draw_oak;
+  return spot.patch + random.between(-1500, 1500) > 1200 ? draw_poplar : draw_round_tree;
 }
 
 }  // namespace
 
-void plant_trees(const Plan& plan, const Site& site, DenseChunk& out) {
+int tree_permille(const Plan& plan, const Spot& spot) {
+  if (spot.height < 3 * metre + metre / 4 || spot.height + spot.patch / 4 + 2 * spot.rise > plan.rock_line ||
+      spot.rise > 4 * metre || spot.opening > 4 * metre)
+    return -1;
+  return spot.warmth > plan.desert_warmth
+             ? 0
+             : std::min(std::clamp((spot.grove - 350) * 3 / 4, 12, 760) * plan.shape.forest_percent / 100, 950);
+}
+
+void plant_trees(const Plan& plan, const std::function<Spot(int, int)>& spot_at, std::span<const Placed> structures,
+                 const Canvas& canvas) {
+  const int side = chunk_side * canvas.step();
   const VoxelBox roots{{-spread_max, -tree_height_max, -spread_max},
-                       {chunk_side + spread_max - 1, chunk_side, chunk_side + spread_max - 1}};
-  const VoxelPos first = site.origin + roots.min;
-  const VoxelPos last = site.origin + roots.max;
+                       {side + spread_max - 1, side, side + spread_max - 1}};
+  const VoxelPos first = canvas.origin + roots.min;
+  const VoxelPos last = canvas.origin + roots.max;
   const VoxelBox plots{{plot_of(first.x), 0, plot_of(first.z)}, {plot_of(last.x), 0, plot_of(last.z)}};
   plots.for_each([&](VoxelPos plot) {
     Random random(plan.trees + hash_bits(plot));
     // The last row and column of a plot stay free, so that one can walk between any two trunks.
     const std::int64_t x = plot.x * plot_side + random.between(0, plot_side - 2);
     const std::int64_t z = plot.z * plot_side + random.between(0, plot_side - 2);
-    VoxelPos root{static_cast<int>(x - site.origin.x), 0, static_cast<int>(z - site.origin.z)};
-    if (!roots.contains(root) || x * x + z * z < clearing_radius * clearing_radius) return;
-    const int height = Site::value_at(site.height, root.x, root.z);
-    root.y = (height >> height_bits) - site.origin.y;
+    VoxelPos root{static_cast<int>(x - canvas.origin.x), 0, static_cast<int>(z - canvas.origin.z)};
+    const auto crowds = [&](const Placed& placed) {
+      return placed.is_within(spread_max, static_cast<int>(x), static_cast<int>(z));
+    };
+    if (!roots.contains(root) || x * x + z * z < clearing_radius * clearing_radius ||
+        std::any_of(structures.begin(), structures.end(), crowds))
+      return;
+    const Spot spot = spot_at(root.x, root.z);
+    root.y = (spot.height >> height_bits) - canvas.origin.y;
     if (!roots.contains(root)) return;
-    if (const Shape draw = shape_at(site, root.x, root.z, height, random)) {
-      Sketch sketch(out, root, random.next());
+    if (const Shape draw = shape_at(plan, spot, random)) {
+      Sketch sketch(canvas, root, random.next());
       draw(sketch, random);
     }
   });

@@ -10,7 +10,7 @@
 #define WORLDHOLD_KERNEL __attribute__((always_inline))
 
 // GCC does not align the stack for 256-bit vectors on Windows.
-#if defined(__x86_64__) && !defined(_WIN32)
+#if defined(__SSE2__) && !defined(_WIN32)
 #define WORLDHOLD_AVX2
 #endif
 

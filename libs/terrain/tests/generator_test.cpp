@@ -56,7 +56,37 @@ TEST(Terrain, Version1KeepsItsBitsAtEveryWidth) {
     EXPECT_EQ(hash_of(hills(UINT64_MAX), {{-3, -1, -3}, {2, 1, 2}}), 18224410325507511335U);
     EXPECT_EQ(hash_of(hills(7), {{far - 4, -2, far - 4}, {far - 1, 4, far - 1}}), 913813575726759054U);
     EXPECT_EQ(hash_of(hills(7), {{-far, -2, far - 4}, {3 - far, 4, far - 1}}), 17839541307813005249U);
+    const auto varied = [&](TerrainKind kind) {
+      const Generator land =
+          must(Generator::create({.version = 1, .kind = kind, .seed = 1, .shape = varied_land}, width));
+      std::uint64_t hash = 0;
+      for (int step = -60; step < 60; ++step)
+        hash += hash_of(land, {{9 * step, -2, 5 * step}, {9 * step, 6, 5 * step}});
+      return hash;
+    };
+    EXPECT_EQ(varied(TerrainKind::hills), 1440314235823764313U);
+    EXPECT_EQ(varied(TerrainKind::smooth), 11055736195676401875U);
   }
+}
+
+TEST(Terrain, VariedLandHasSeasMountainsAndClimatesAndItsDistantLevelsFollowIt) {
+  const Generator land = must(Generator::create({.seed = 3, .shape = varied_land}));
+  const auto cells = std::make_unique<BorderedVoxels>();
+  std::map<MaterialId, int> tops;
+  int highest = 0, columns = 0, astray = 0;
+  ChunkBox{{-12, 0, -12}, {11, 0, 11}}.for_each([&](ChunkPos step) {
+    const VoxelPos top = VoxelPos{step.x * 1500, land.surface_height(step.x * 1500, step.z * 1500), step.z * 1500} - up;
+    ++tops[Land(land.settings()).at(top)];
+    highest = std::max(highest, top.y);
+    const VoxelPos cell{top.x >> 2, (top.y >> 2) - 2, top.z >> 2}, inside{cell.x & 31, cell.y & 31, cell.z & 31};
+    land.generate(NodePos{2, chunk_of(cell)}, *cells);
+    astray += (*cells)[bordered_index(inside)] == materials::air ? 1 : 0;
+    ++columns;
+  });
+  EXPECT_NEAR(100.0 * tops[materials::water] / columns, varied_land.sea_percent, 15);
+  for (const MaterialId material : {materials::grass, materials::sand, materials::snow}) EXPECT_GT(tops[material], 10);
+  EXPECT_GT(highest, 150);
+  EXPECT_LT(astray, columns / 50);
 }
 
 TEST(Terrain, TheSpawnIsAnOpenRunnableMeadowForEverySeed) {
@@ -169,7 +199,7 @@ TEST(Terrain, RefusesSettingsThatItLacks) {
   EXPECT_THAT(message_of(Generator::create({.version = terrain_version_newest + 1})), HasSubstr("upgrade"));
   EXPECT_THAT(message_of(Generator::create({.version = 0})), HasSubstr("version 0"));
   EXPECT_THAT(message_of(Generator::create({.kind = static_cast<TerrainKind>(9)})), HasSubstr("upgrade"));
-  EXPECT_THAT(message_of(parse_terrain_kind("moon")), HasSubstr("'moon': choose hills, flat or empty"));
+  EXPECT_THAT(message_of(parse_terrain_kind("moon")), HasSubstr("'moon': choose hills, smooth, flat or empty"));
   for (const TerrainKind kind : {TerrainKind::hills, TerrainKind::flat, TerrainKind::empty}) {
     EXPECT_EQ(must(parse_terrain_kind(name_of(kind))), kind);
   }

@@ -137,4 +137,8 @@ void Chunk::unpack(DenseChunk& out) const {
   }
 }
 
+void keep_materials_only(DenseChunk& voxels) {
+  for (MaterialId& voxel : voxels) voxel = base_material(voxel);
+}
+
 }  // namespace worldhold

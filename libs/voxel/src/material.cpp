@@ -53,6 +53,12 @@ MaterialTraits default_traits(std::string_view name) {
   return {.rgb = 0x606060 + static_cast<std::uint32_t>(hash & 0x7f7f7f)};
 }
 
+Result<void> check_material_count(std::size_t count, bool smooth) {
+  if (count <= (smooth ? smooth_bit : as_generated)) return {};
+  return fail(Errc::too_large, "the world would have " + std::to_string(count) + " materials, and holds at most " +
+                                   (smooth ? "32,768, since it is smooth" : "65,535"));
+}
+
 MaterialTable::MaterialTable() {
   for (const Builtin& builtin : builtins) {
     ensure(add({std::string(builtin.name), builtin.traits}).has_value(), "built-in materials are valid");

@@ -60,6 +60,14 @@ std::string_view describe(Refusal refusal) {
       return "the game's rules have failed, and nothing was changed";
     case Refusal::claimed:
       return "that land belongs to someone else";
+    case Refusal::not_smooth:
+      return "brushes need a smooth world";
+    case Refusal::bad_brush:
+      return "a brush's shape is sphere, box or smooth, and its mode add, dig or paint";
+    case Refusal::bad_brush_radius:
+      return "a brush's radius is from 0.5 m to the world's brush_metres, or for the rules 16 m";
+    case Refusal::bad_brush_material:
+      return "a brush's material is solid, opaque, no chest, and among the world's first 127";
     case Refusal::out_of_sight:
       return "that is out of sight";
     case Refusal::unknown_outcome:

@@ -21,6 +21,26 @@ DenseChunk filled(MaterialId material) {
   return voxels;
 }
 
+TEST(Codec, KeepsEveryDensityOfSmoothGround) {
+  for (const std::uint64_t seed : testing::seeds(30)) {
+    Random random(seed);
+    DenseChunk voxels = filled(as_generated), back;
+    const int roughness = 1 + static_cast<int>(random.below(40)), top = random.between(4, 28);
+    for (int index = 0; index < chunk_volume; ++index) {
+      const VoxelPos at = voxel_at({}, index);
+      const int density =
+          std::clamp((top - at.y) * 64 + at.x * 7 - at.z * 11 + static_cast<int>(random.below(roughness)), 0, 255);
+      if (std::abs(at.y - top) < 6) voxels[index] = smooth_voxel(density < 128 ? 0 : 1 + at.x / 9, density);
+      if (random.percent(0.1)) voxels[index] = static_cast<MaterialId>(random.next());
+    }
+    Buffer bytes;
+    encode_voxels(voxels, bytes);
+    must(decode_voxels(bytes, back));
+    ASSERT_TRUE(back == voxels) << "SIM_SEED=" << seed;
+    EXPECT_FALSE(decode_voxels(Bytes(bytes).first(bytes.size() / 2), back));
+  }
+}
+
 /// Boxes, scattered voxels and repeated rows, in amounts that the seed picks, so that every form turns up.
 DenseChunk scene(std::uint64_t seed) {
   Random random(seed);
@@ -115,7 +135,7 @@ TEST(Codec, NamesTheMaterialOfAUniformChunkOnly) {
 
 TEST(Codec, RenumberingEqualsEncodingTheRenumberedVoxels) {
   std::vector<MaterialId> new_ids(2048);
-  for (std::size_t id = 0; id < new_ids.size(); ++id) new_ids[id] = static_cast<MaterialId>(id * 7919 % 65521);
+  for (std::size_t id = 0; id < new_ids.size(); ++id) new_ids[id] = static_cast<MaterialId>(id * 7919 % 32749);
   for (const std::uint64_t seed : testing::seeds(40)) {
     DenseChunk voxels = scene(seed);
     Buffer renumbered;

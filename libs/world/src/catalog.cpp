@@ -1,7 +1,10 @@
 #include "catalog.hpp"
 
 #include <fmt/core.h>
+#include "worldhold/base/fields.hpp"
+#include "worldhold/base/fingerprint.hpp"
 #include "worldhold/model/text.hpp"
+#include "worldhold/world/structures.hpp"
 
 namespace worldhold::world {
 namespace {
@@ -13,9 +16,20 @@ constexpr std::string_view catalog_schema[] = {
     "CREATE TABLE entries (name {blob} PRIMARY KEY, value {blob} NOT NULL)",
 };
 
+/// All that differs from the defaults, as the settings would say it.
 std::string terrain_line(const TerrainSettings& terrain) {
-  return fmt::format("terrain = \"{}\", terrain_seed = {}, terrain_version = {}", name_of(terrain.kind),
-                     static_cast<std::int64_t>(terrain.seed), terrain.version);
+  std::string line = fmt::format("terrain = \"{}\", terrain_seed = {}, terrain_version = {}", name_of(terrain.kind),
+                                 static_cast<std::int64_t>(terrain.seed), terrain.version);
+  for (const ShapeSetting& setting : shape_settings) {
+    if (terrain.shape.*setting.field != TerrainShape().*setting.field)
+      line += fmt::format(", {} = {}", setting.name, terrain.shape.*setting.field);
+  }
+  if (terrain.structures.empty()) return line;
+  std::vector<std::string> pairs;
+  for (const Structure& structure : terrain.structures)
+    pairs.push_back(fmt::format("{} = {}", structure.name, structure.spacing));
+  return fmt::format("{}, terrain_structures = {{ {} }} with the files as they were ({:x})", line,
+                     fmt::join(pairs, ", "), fingerprint(to_bytes(std::pair(terrain.structures, terrain.materials))));
 }
 
 std::uint64_t pack_traits(MaterialTraits traits) {
@@ -76,12 +90,16 @@ Result<void> Catalog::pin(const TerrainSettings& terrain, bool edited) {
     return read;
   if (pinned == terrain_line(terrain)) return {};
   if (edited) {
-    return fail(
-        Errc::invalid_argument,
-        "the terrain cannot change, since the world's edits lie on top of it; in worldhold.toml put back " + pinned);
+    return fail(Errc::invalid_argument,
+                "the terrain cannot change, since the world's edits lie on top of it; in worldhold.toml put back " +
+                    pinned + ", and no other terrain setting");
   }
-  return home_->write(
-      [&](sql::Connection& db) { return db.run("UPDATE world SET terrain = $1", {terrain_line(terrain)}); });
+  // No voxel has any of the materials, and a game defines its own again.
+  return home_->write([&](sql::Connection& db) {
+    return db.run("UPDATE world SET terrain = $1", {terrain_line(terrain)})
+        .and_then([&] { return db.run("DELETE FROM materials"); })
+        .and_then([&] { return insert_materials(db, 0, first_materials(terrain)); });
+  });
 }
 
 Result<MaterialTable> Catalog::materials(sql::Connection& db) {
@@ -93,7 +111,7 @@ Result<MaterialTable> Catalog::materials() {
   return home_->get([](sql::Connection& db) { return materials(db); });
 }
 
-Result<std::vector<MaterialId>> Catalog::define(std::span<const Material> materials) {
+Result<std::vector<MaterialId>> Catalog::define(std::span<const Material> materials, bool smooth) {
   std::vector<MaterialId> ids;
   const auto add = [&](sql::Connection& db) -> Result<void> {
     MaterialTable table;
@@ -106,7 +124,9 @@ Result<std::vector<MaterialId>> Catalog::define(std::span<const Material> materi
       if (!id) return fail(id.error());
       ids.push_back(*id);
     }
-    return insert_materials(db, known, std::span(table.all()).subspan(known));
+    return check_material_count(table.size(), smooth).and_then([&] {
+      return insert_materials(db, known, std::span(table.all()).subspan(known));
+    });
   };
   return home_->write(add).map([&] { return std::move(ids); });
 }

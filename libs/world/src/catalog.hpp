@@ -22,7 +22,7 @@ class Catalog {
   /// Gives them the ids from `first` on. Harmless to repeat.
   [[nodiscard]] Result<void> add_materials(MaterialId first, std::span<const Material> materials);
   /// For a cluster, whose servers have to agree on ids: adds the names that are new, and returns every one's id.
-  [[nodiscard]] Result<std::vector<MaterialId>> define(std::span<const Material> materials);
+  [[nodiscard]] Result<std::vector<MaterialId>> define(std::span<const Material> materials, bool smooth);
   [[nodiscard]] Result<void> restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes);
 
   [[nodiscard]] Result<std::vector<Entry>> entries();

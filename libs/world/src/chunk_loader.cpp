@@ -31,7 +31,7 @@ Result<void> ChunkLoader::make(LoadedChunk& chunk, const std::optional<ChunkReco
   if (stored) chunk.version = stored->version;
   if (chunk.version == request.known) return {};
   if (const std::optional<MaterialId> only = overlays_.plainly_uniform(request.pos, stored)) {
-    chunk.collision = CollisionChunk(materials_.traits(*only));
+    chunk.collision = CollisionChunk(materials_.traits(*only), materials_.density(*only));
     if (request.with_voxels) chunk.voxels = std::make_unique<Chunk>(*only);
     chunk.touched = VoxelMask(stored && uniform_material(stored->voxels) != as_generated);
     return {};

@@ -8,6 +8,7 @@
 #include "worldhold/model/ledger.hpp"
 #include "worldhold/players/shards.hpp"
 #include "worldhold/store/store.hpp"
+#include "worldhold/world/structures.hpp"
 
 namespace worldhold {
 namespace world {
@@ -108,8 +109,9 @@ Result<void> build_world(const Folder& folder, const std::function<Result<std::s
 Result<Settings> read_settings(const Folder& folder) {
   const auto text = read_small_file(folder.settings());
   if (!text) return fail(text.error());
-  const auto settings = parse_settings(*text);
-  return settings ? settings : fail(folder.settings().string(), settings.error());
+  auto settings = parse_settings(*text);
+  const auto loaded = settings ? load_structures(folder.path, *settings) : fail(settings.error());
+  return loaded ? settings : fail(folder.settings().string(), loaded.error());
 }
 
 }  // namespace world
@@ -126,9 +128,9 @@ Result<void> World::create(const std::filesystem::path& path, const Settings& se
   std::string text = format_settings(settings);
   if (const auto valid = parse_settings(text); !valid) return fail(valid.error());
   return build_world(folder, [&] {
-    std::vector<Material> materials = MaterialTable().all();
-    materials.push_back({std::string(chest_name), {.rgb = 0x9a6a2c}});
-    return create_contents(folder, settings.terrain, random_token(16), materials).map([&] { return text; });
+    return create_contents(folder, settings.terrain, random_token(16), first_materials(settings.terrain)).map([&] {
+      return text;
+    });
   });
 }
 

@@ -126,7 +126,7 @@ Result<void> Membership::refresh(std::span<Grant> grants) {
 }
 
 Result<std::vector<MaterialId>> Membership::define(std::span<const Material> materials) {
-  auto ids = databases_.catalog.define(materials);
+  auto ids = databases_.catalog.define(materials, generator_.is_smooth());
   if (!ids) return ids;
   node_->announce_entries();
   return refresh({}).map([&] { return std::move(*ids); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include "levels.hpp"
 #include "routes.hpp"
 #include "worldhold/players/tokens.hpp"
 
@@ -48,6 +49,7 @@ struct World::Parts {
   std::unique_ptr<world::Membership> membership;
   std::optional<world::Scribe> scribe;
   std::optional<world::Host> host;
+  std::optional<world::Levels> levels;  // Only on a server with a horizon.
   bool recorded = false;
   std::atomic<bool> has_game = false;
   std::unique_ptr<world::Worker> ticker;

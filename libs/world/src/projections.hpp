@@ -16,7 +16,7 @@ struct Projections {
 
   Projections(Databases& databases, Shelf& shelf, const Start& start, history::Retention retention, Stages& stages,
               const Generator& generator, const Environment& environment, std::uint32_t run)
-      : history(*databases.history, retention, start.journal, start.trimmed),
+      : history(*databases.history, retention, start.journal, start.trimmed, generator.is_smooth()),
         chunks(shelf, databases.catalog, stages, history, generator, environment, run),
         players(*databases.shards, start.players) {}
 

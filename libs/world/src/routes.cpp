@@ -7,6 +7,7 @@
 #include "json.hpp"
 #include "spelling.hpp"
 #include "tokens.hpp"
+#include "worldhold/base/fields.hpp"
 #include "worldhold/world/times.hpp"
 
 namespace worldhold {
@@ -33,6 +34,11 @@ Reply get_world(const Services& world, const AdminRequest&) {
       {"history_since", past.horizon_ms == 0 ? Json() : Json(format_instant(past.horizon_ms + 1))},
       {"in_cluster", world.membership != nullptr},
   });
+}
+
+Reply get_terrain(const Services& world, const AdminRequest&) {
+  return binary_reply(
+      to_bytes(std::pair(world.settings.terrain, world.settings.spawn.value_or(world.generator.spawn()))));
 }
 
 Reply get_check(const Services& world, const AdminRequest&) {
@@ -109,6 +115,7 @@ constexpr Route routes[] = {
     {"GET", "/admin/check", get_check},
     {"POST", "/admin/compact", post_compact},
     {"POST", "/admin/backup", post_backup, "folder"},
+    {"GET", "/admin/terrain", get_terrain},
     {"GET", "/admin/materials", get_materials, "from"},
     {"GET", "/admin/chunks", get_chunks, "box"},
     {"POST", "/admin/chunks/read", post_chunks_read, "", TokenScope::read},

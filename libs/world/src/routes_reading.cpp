@@ -13,13 +13,14 @@ std::size_t material_count(const Services& world) {
   return world.host.look([](const Simulation& simulation) { return simulation.materials().size(); });
 }
 
-Result<void> check_record(Bytes bytes, std::size_t materials, Overlays& overlays) {
+Result<void> check_record(Bytes bytes, std::size_t materials, bool smooth, Overlays& overlays) {
   const auto record = parse_record(bytes);
   if (!record) return fail(record.error());
   if (const auto data = decode_voxel_data(record->data); !data) return fail(data.error());
   return overlays.touched(*record).and_then([&](const DenseChunk* voxels) -> Result<void> {
     MaterialId needed = 0;  // as_generated wraps around to 0.
-    for (const MaterialId id : *voxels) needed = std::max(needed, static_cast<MaterialId>(id + 1));
+    for (const MaterialId id : *voxels)
+      needed = std::max(needed, static_cast<MaterialId>((smooth ? base_material(id) : id) + 1));
     if (needed <= materials) return {};
     return fail(Errc::corrupt, fmt::format("it holds material {}, which the world does not have", needed - 1));
   });
@@ -84,7 +85,7 @@ store::Report check_world(const Services& world) {
   Overlays overlays(world.generator);
   const auto check = [&](ChunkPos pos, Bytes bytes) {
     report.sound_chunks += snapshot ? 0 : 1;
-    if (const auto sound = check_record(bytes, materials, overlays); !sound) {
+    if (const auto sound = check_record(bytes, materials, world.generator.is_smooth(), overlays); !sound) {
       note(chunk_error(pos, sound.error()));
       report.damaged_chunks.push_back(pos);
       --report.sound_chunks;

@@ -140,12 +140,40 @@ Setting pinned(Setting setting) {
   return setting;
 }
 
-std::vector<Setting> settings_of(Settings& s) {
-  return {
-      pinned(choice("terrain", s.terrain.kind, {"hills", "flat", "empty"},
-                    "The untouched land. Edits lie on top of it, so these three cannot change once there are any.")),
+Setting spacings(std::string_view name, std::map<std::string, std::int32_t>& field, std::string_view comment) {
+  const auto read = [&field](const toml::node& node) -> Result<void> {
+    const auto wrong = expected(fmt::format("names, each with a spacing from {} to {} metres, such as {{ hut = 400 }}",
+                                            structure_spacing_least, structure_spacing_most));
+    if (!node.is_table()) return wrong;
+    for (const auto& [key, value] : *node.as_table()) {
+      const std::int64_t metres = value.value_exact<std::int64_t>().value_or(0);
+      if (metres < structure_spacing_least || metres > structure_spacing_most) return wrong;
+      field[std::string(key.str())] = static_cast<std::int32_t>(metres);
+    }
+    return {};
+  };
+  std::vector<std::string> pairs;
+  for (const auto& [key, metres] : field) pairs.push_back(fmt::format("{} = {}", toml_string(key), metres));
+  return {name, comment, read, fmt::format("{{ {} }}", fmt::join(pairs, ", "))};
+}
+
+std::vector<Setting> terrain_settings_of(Settings& s) {
+  std::vector<Setting> all{
+      pinned(
+          choice("terrain", s.terrain.kind, {std::begin(terrain_kind_names), std::end(terrain_kind_names)},
+                 "The untouched land. Edits lie on top of it, so no terrain setting can change once there are any.")),
       pinned(whole("terrain_seed", s.terrain.seed, INT64_MIN, INT64_MAX, "")),
-      pinned(whole("terrain_version", s.terrain.version, 1, UINT16_MAX, "")),
+      pinned(whole("terrain_version", s.terrain.version, 1, UINT16_MAX, ""))};
+  for (const auto& [name, field, least, most, meaning] : shape_settings)
+    all.push_back(whole(name, s.terrain.shape.*field, least, most, meaning));
+  all.push_back(
+      spacings("terrain_structures", s.structures,
+               "What `worldhold structure` has made, each with the side of the square in which one may stand."));
+  return all;
+}
+
+std::vector<Setting> other_settings_of(Settings& s) {
+  return {
       position("spawn", s.spawn, "Where newcomers start, as [X, Y, Z]. Empty: on open ground near the origin."),
       text("listen", s.listen, "HOST:PORT for UDP, HTTP and WebSocket. 0.0.0.0 opens the server to the network."),
       text("public_address", s.public_address, "HOST:PORT as clients reach the server, where that is another."),
@@ -173,6 +201,8 @@ std::vector<Setting> settings_of(Settings& s) {
       whole("players_max", s.players_max, 1, 500'000, "Players online at once. More wait in a queue."),
       whole("entity_view_metres", s.entity_view_metres, 16, 512, "How far a player sees other players."),
       whole("terrain_view_metres", s.terrain_view_metres, 32, 1024, "How far a player is sent edits."),
+      whole("horizon_metres", s.horizon_metres, 0, horizon_metres_max,
+            "How far a player sees the land and what is built on it, ever coarser."),
       whole("client_bytes_per_second", s.client_bytes_per_second, 4'000, 1'000'000,
             "What each client is sent of other players. With less, distant ones are updated less often."),
       whole("datagram_bytes", s.datagram_bytes, 576, 1225,
@@ -183,6 +213,9 @@ std::vector<Setting> settings_of(Settings& s) {
             "Threads that serve clients. 0: one for every two cores, up to 16."),
       whole("ticks_per_second", s.motion.ticks_per_second, 10, 60, "Steps of the simulation."),
       yes_or_no("flight", s.motion.flight, "Whether players may fly."),
+      whole("flight_metres_per_second", s.motion.flight_metres_per_second, 1, 60, ""),
+      whole("brush_metres", s.limits.brush_metres, 1, brush_metres_max,
+            "In a smooth world: the greatest radius of a player's brush."),
       whole("reach_metres", s.limits.reach_metres, 1, 1024, "How far from the eye a player may edit."),
       yes_or_no("line_of_sight", s.limits.line_of_sight, "False: players may edit, and open chests, through walls."),
       whole("edits_per_second", s.limits.edits_per_second, 1, 10'000'000,
@@ -219,6 +252,12 @@ std::vector<Setting> settings_of(Settings& s) {
   };
 }
 
+std::vector<Setting> settings_of(Settings& settings) {
+  std::vector<Setting> all = terrain_settings_of(settings);
+  for (Setting& setting : other_settings_of(settings)) all.push_back(std::move(setting));
+  return all;
+}
+
 Result<void> check_settings_format(const toml::table& table) {
   const auto format = table["format"].value_exact<std::int64_t>();
   if (format == settings_format) return {};
@@ -232,7 +271,11 @@ Result<void> check_settings_format(const toml::table& table) {
 }  // namespace
 
 Settings settings_for_game(const TerrainSettings& terrain) {
-  return {.terrain = terrain, .motion = {.flight = false}, .free_building = false, .starting_items = {}};
+  return {.terrain = terrain,
+          .motion = {.flight = false},
+          .limits = {.brush_metres = 2},
+          .free_building = false,
+          .starting_items = {}};
 }
 
 Result<Settings> parse_settings(std::string_view toml) try {
@@ -254,6 +297,7 @@ Result<Settings> parse_settings(std::string_view toml) try {
                   fmt::format("line {}: '{}' {}", key.source().begin.line, key.str(), read.error().message));
     }
   }
+  settings.motion.smooth = settings.terrain.kind == TerrainKind::smooth;
   return Generator::create(settings.terrain).map([&](const Generator&) { return settings; });
 } catch (const toml::parse_error& error) {
   return fail(Errc::invalid_argument, fmt::format("line {}: {}", error.source().begin.line, error.description()));

@@ -78,6 +78,13 @@ void World::Parts::back_up_if_due() {
 }
 
 void World::Parts::start_chores() {
+  if (environment.options().opener == Opener::server && settings.horizon_metres > 0) {
+    // A simulated cluster's servers share one folder.
+    const std::string own =
+        environment.options().cluster.exchange != nullptr ? std::to_string(value_of(databases.member.id)) : "";
+    levels.emplace(folder.path / ("levels" + own), databases.shelf(), databases.catalog,
+                   databases.local ? std::optional(storage->chunks().position()) : std::nullopt, environment);
+  }
   const auto finish_rollbacks = [this] {
     const auto finished = world::finish_rollbacks(services());
     // In a cluster another server may still be at it, or a service be away, which is logged elsewhere.
@@ -155,13 +162,21 @@ const MaterialTable& World::materials_at_opening() const { return parts_->storag
 
 Duration World::tick(Commands& commands, Frame& frame) {
   parts_->environment.pass(1000 / parts_->settings.motion.ticks_per_second);
-  if (parts_->membership) return parts_->tick_with_others(commands, frame);
-  parts_->host->turn([&](Simulation& simulation) { simulation.tick(commands, frame); });
-  return {};
+  Duration waited{};
+  if (parts_->membership) {
+    waited = parts_->tick_with_others(commands, frame);
+  } else {
+    parts_->host->turn([&](Simulation& simulation) { simulation.tick(commands, frame); });
+  }
+  if (parts_->levels) parts_->levels->note(frame);
+  return waited;
 }
 
 void World::pump() {
-  if (parts_->environment.manual()) parts_->membership ? parts_->membership->pump() : parts_->storage->pump();
+  if (!parts_->environment.manual()) return;
+  parts_->membership ? parts_->membership->pump() : parts_->storage->pump();
+  while (parts_->levels && parts_->levels->work() == true) {
+  }
 }
 
 Result<Identity> World::sign_in_guest(std::string_view name, std::string_view secret, SpawnOffset first_spawn) {
@@ -192,6 +207,10 @@ Result<std::optional<Buffer>> World::read_chunk(ChunkPos pos) const {
 
 Result<std::vector<ListedChunk>> World::list_chunks(const ChunkBox& box) const {
   return parts_->databases.shelf().list(box, true);
+}
+
+Result<NodeEdits> World::read_node(NodePos node) const {
+  return parts_->levels ? parts_->levels->read(node) : NodeEdits();
 }
 
 AdminResponse World::admin(const AdminRequest& request) { return world::route(parts_->services(), request); }

@@ -1,7 +1,7 @@
 #include "worldhold/world/world_reader.hpp"
 
-#include "json.hpp"
 #include "overlays.hpp"
+#include "worldhold/base/fields.hpp"
 #include "worldhold/base/hash_map.hpp"
 
 namespace worldhold {
@@ -15,20 +15,15 @@ tl::unexpected<Error> strange_answer() {
 
 }  // namespace
 
-Result<WorldReader> WorldReader::open(AdminLink& link) try {
-  const auto body = link.call({"GET", "/admin/world"});
+Result<WorldReader> WorldReader::open(AdminLink& link) {
+  const auto body = link.call({"GET", "/admin/terrain"});
   if (!body) return fail(body.error());
-  const auto info = world::Json::parse(*body);
-  const auto generator = parse_terrain_kind(info.at("terrain").get<std::string>()).and_then([&](TerrainKind kind) {
-    const auto seed = static_cast<std::uint64_t>(std::stoll(info.at("terrain_seed").get<std::string>()));
-    return Generator::create({info.at("terrain_version"), kind, seed});
+  const auto land = from_bytes<std::pair<TerrainSettings, VoxelPos>>(bytes_of(*body));
+  if (!land) return strange_answer();
+  return Generator::create(land->first).and_then([&](const Generator& generator) {
+    WorldReader reader(link, generator, land->second);
+    return reader.fetch_materials(0).map([&] { return reader; });
   });
-  if (!generator) return fail(generator.error());
-  const auto& spawn = info.at("spawn");
-  WorldReader reader(link, *generator, {spawn.at(0), spawn.at(1), spawn.at(2)});
-  return reader.fetch_materials(0).map([&] { return reader; });
-} catch (const world::Json::exception&) {
-  return strange_answer();
 }
 
 Result<void> WorldReader::fetch_materials(std::size_t first) {
@@ -86,7 +81,11 @@ Result<void> WorldReader::read_voxels(std::span<const ChunkPos> chunks, const Vi
   return read_records(chunks, [&](ChunkPos pos, const std::optional<ChunkRecord>& record) -> Result<void> {
     const auto voxels = overlays.visible(pos, record);
     if (!voxels) return world::chunk_error(pos, voxels.error());
-    return visit(pos, **voxels, record ? record->data : Bytes());
+    const Bytes data = record ? record->data : Bytes();
+    if (!generator_.is_smooth()) return visit(pos, **voxels, data);
+    const auto plain = std::make_unique<DenseChunk>(**voxels);
+    keep_materials_only(*plain);
+    return visit(pos, *plain, data);
   });
 }
 
@@ -108,7 +107,7 @@ Result<std::vector<MaterialId>> WorldReader::read_positions(std::span<const Voxe
     const Result<const DenseChunk*> voxels = only ? nullptr : overlays.visible(pos, record);
     if (!voxels) return world::chunk_error(pos, voxels.error());
     for (std::size_t i = first_in_chunk.at(pos); i != end_of_chain; i = next_in_chunk[i]) {
-      found[i] = only ? *only : (**voxels)[index_in_chunk(positions[i])];
+      found[i] = materials_.material_of(only ? *only : (**voxels)[index_in_chunk(positions[i])]);
       if (found[i] >= materials_.size())
         return world::chunk_error(pos, {Errc::corrupt, "it holds an unknown material"});
     }

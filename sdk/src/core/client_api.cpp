@@ -107,7 +107,8 @@ bool wh_get_player(wh_client* client, wh_player* player) {
              .may_fly = core.welcome() && core.welcome()->motion.flight,
              .builds_freely = core.welcome() && core.welcome()->free_building,
              .riding = core.body() != nullptr && core.body()->carried,
-             .id = core.welcome() ? value_of(core.welcome()->entity) : WH_NO_ENTITY};
+             .id = core.welcome() ? value_of(core.welcome()->entity) : WH_NO_ENTITY,
+             .brush_m = core.welcome() ? core.welcome()->brush_m : 0U};
   return true;
 }
 

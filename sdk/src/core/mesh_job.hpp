@@ -1,23 +1,19 @@
 #pragma once
 
-#include <optional>
-
-#include "worldhold/base/bytes.hpp"
-#include "worldhold/terrain/generator.hpp"
+#include "worldhold/base/fields.hpp"
+#include "worldhold/voxel/levels.hpp"
 
 namespace worldhold::sdk {
 
-/// All that one chunk's mesh depends on. Its bytes pass between threads of one build, and are never stored.
+/// All that one node's mesh depends on. Its bytes, from to_bytes, pass between threads of one build, and are never
+/// stored.
 struct MeshJob {
-  ChunkPos pos;
-  std::optional<TerrainSettings> terrain;  // Nothing for a thin client.
+  NodePos node;
+  bool smooth = false;
+  Bytes terrain;  // TerrainSettings; empty for a thin client.
   Bytes opacities;
-  Bytes overlay;  // The voxels of a BorderedChunk; empty if none of them is touched.
+  /// For a chunk the voxels of a BorderedChunk, and otherwise NodeEdits::voxels. Empty if none of them is touched.
+  Bytes overlay;
 };
-
-/// Replaces the contents of `out`.
-void encode_job(const MeshJob& job, Buffer& out);
-/// The spans point into `bytes`.
-std::optional<MeshJob> decode_job(Bytes bytes);
 
 }  // namespace worldhold::sdk

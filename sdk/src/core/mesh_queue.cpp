@@ -1,204 +1,203 @@
-#include "mesh_queue.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
-#include "mesh_job.hpp"
-#include "worldhold/mesh/mesher.hpp"
+#include "mesh_queue.hpp"
+#include "worldhold/base/fingerprint.hpp"
 
 namespace worldhold::sdk {
 namespace {
 
-/// The chunks in view are chosen again after this far.
-constexpr std::int64_t refocus_m = 16;
-/// Untouched caves are meshed only within this distance; they would otherwise be most of what is drawn.
-constexpr std::int64_t cave_view_m = 96;
-/// Beyond this, jobs go a sector at a time, so that a mesher finds the neighbours that it has just generated.
-constexpr std::int64_t strictly_nearest_m = 64;
-/// Bounds the time of one call, where most of the chunks around an edit turn out to look as before.
-constexpr int unchanged_jobs_max = 64;
+/// The nodes are chosen again after this far, and keep their detail for this much further than they get it.
+constexpr std::int32_t refocus_m = 16;
+/// These give way at once, and show their edits when those have come.
+constexpr std::int32_t underfoot_m = 32;
+/// Bounds the time of one call.
+constexpr int queue_work_max = 48;
 
-std::uint64_t fingerprint(Bytes bytes) {
-  std::uint64_t hash = bytes.size();
-  for (; bytes.size() >= sizeof hash; bytes = bytes.subspan(sizeof hash)) {
-    hash = mix_bits(hash + load<std::uint64_t>(bytes.data()));
-  }
-  for (const std::uint8_t byte : bytes) hash = mix_bits(hash + byte);
-  return hash | 1;
-}
+constexpr auto comes_later = [](const auto& a, const auto& b) { return a.first > b.first; };
 
 }  // namespace
 
 void MeshQueue::start(const protocol::Welcome& welcome) {
-  server_range_m_ = welcome.terrain_range_m;
-  if (auto generator = Generator::create(welcome.terrain); generator && !thin_) generator_ = *generator;
-  cover_.clear();
-  materials_changed();
-  // This may be another world at the same address. Chunks that look as before cost only their fingerprint.
-  enqueue_all();
-  view_m_ = 0;
+  jobs_.start(welcome.terrain);
+  // This may be another world at the same address. Nodes that look as before cost only their fingerprint.
+  for (const auto& entry : slots_) outdate(entry.first);
 }
 
 void MeshQueue::materials_changed() {
-  std::vector<std::uint8_t> opacities = opacities_of(world_.materials());
-  // The mesher takes the rest to be opaque, so a new solid material changes no job.
-  while (!opacities.empty() && opacities.back() == UINT8_MAX) opacities.pop_back();
-  if (opacities == opacities_) return;
-  opacities_ = std::move(opacities);
-  enqueue_all();
+  if (!jobs_.take_materials()) return;
+  for (const auto& entry : slots_) outdate(entry.first);
 }
 
-void MeshQueue::changed(ChunkPos pos) {
-  if (!centre_) return;
-  BorderedChunk::parts.for_each([&](ChunkPos offset) {
-    const ChunkPos near = pos + offset;
-    if (in_world(near) && (within(near, view_m_) || slots_.contains(near))) enqueue(near);
+void MeshQueue::changed(NodePos node) {
+  BorderedChunk::parts.for_each([&](ChunkPos offset) { outdate({node.level, node.at + offset}); });
+}
+
+void MeshQueue::outdate(NodePos node) {
+  Slot* slot = find_in(slots_, node);
+  if (slot == nullptr || slot->split) return;
+  slot->outdated = true;
+  enqueue(node);
+}
+
+void MeshQueue::enqueue(NodePos node) {
+  if (std::exchange(slots_.find(node).value().queued, true)) return;
+  tasks_.emplace_back(focus_->rank(node.voxels()), node);
+  std::push_heap(tasks_.begin(), tasks_.end(), comes_later);
+}
+
+bool MeshQueue::within(NodePos node, std::int64_t metres) const {
+  return distance_squared(node.voxels(), focus_->feet) <= metres * metres;
+}
+
+bool MeshQueue::should_split(NodePos node, bool is_split) const {
+  if (node.level == 0) return false;
+  const std::int64_t distance =
+      node.level == 1 || view_.horizon_m == 0
+          ? view_.chunks_m
+          : std::min<std::int64_t>(split_distance(node.level, view_.detail_m), view_.horizon_m);
+  return within(node, distance + (is_split ? refocus_m : 0));
+}
+
+bool MeshQueue::is_hidden(NodePos node) {
+  if (node.level > 0) return view_.horizon_m == 0 || !within(node, view_.horizon_m);
+  // Untouched caves would otherwise be most of what is drawn.
+  return world_.is_sealed(node.at) || (!within(node, client::Openings::near_m) && jobs_.buried(node.at));
+}
+
+bool MeshQueue::is_ready(NodePos node) {
+  if (node.level > 0)
+    return is_hidden(node) || world_.horizon().need(node, !should_split(node, false)) ||
+           within(node.parent(), underfoot_m);
+  // The client fetches by its true position, which may be a little way from the focus.
+  return world_.overlays().known(node.at) || world_.is_sealed(node.at) ||
+         (view_.horizon_m == 0 &&
+          !client::Overlays::in_range(node.at, focus_->feet, client_.terrain_range_m() - refocus_m));
+}
+
+void MeshQueue::draw(NodePos node) {
+  const bool hidden = is_hidden(node);
+  Buffer job = hidden ? Buffer() : jobs_.job_for(node);
+  const std::uint64_t drawn = job.empty() ? 0 : fingerprint(job);
+  Slot& slot = slots_[node];
+  slot.hidden = hidden;
+  slot.outdated = slot.split = false;
+  if (std::exchange(slot.drawn, drawn) != drawn) group_.push_back({node, std::move(job)});
+}
+
+void MeshQueue::undraw(NodePos node) {
+  if (std::exchange(slots_[node].drawn, 0) != 0) group_.push_back({node});
+}
+
+void MeshQueue::drop_children(NodePos node) {
+  for (int place = 0; slots_[node].split && place < 8; ++place) {
+    const NodePos child = node.child(place);
+    drop_children(child);
+    undraw(child);
+    slots_.erase(child);
+    world_.horizon().forget(child);
+  }
+}
+
+bool MeshQueue::split(NodePos node) {
+  bool ready = view_.horizon_m == 0 || world_.horizon().need(node, false) || within(node, underfoot_m);
+  if (!ready) return false;
+  // Each is asked, so that all are fetched at once.
+  for (int place = 0; place < 8; ++place) ready &= is_ready(node.child(place));
+  if (!ready) return false;
+  for (int place = 0; place < 8; ++place) {
+    draw(node.child(place));
+    if (should_split(node.child(place), false)) enqueue(node.child(place));
+  }
+  undraw(node);
+  slots_[node].split = true;
+  return true;
+}
+
+bool MeshQueue::attend(NodePos node) {
+  const Slot slot = slots_.at(node);
+  const bool wants_children = should_split(node, slot.split);
+  if (wants_children && (slot.split || split(node))) return true;
+  if (slot.split || slot.outdated) {
+    if (!is_ready(node) && !wants_children) return false;
+    drop_children(node);
+    draw(node);
+  }
+  return !wants_children && is_ready(node);
+}
+
+void MeshQueue::plant_roots() {
+  const std::int32_t reach = std::max(view_.horizon_m, view_.chunks_m);
+  std::vector<NodePos> gone;
+  for (const auto& entry : slots_) {
+    if (entry.first.level == root_level && !within(entry.first, reach + refocus_m)) gone.push_back(entry.first);
+  }
+  for (const NodePos root : gone) {
+    drop_children(root);
+    undraw(root);
+    slots_.erase(root);
+    world_.horizon().forget(root);
+  }
+  box_around<chunk_bits + root_level>(focus_->feet, reach).for_each([&](auto at) {
+    const NodePos root{root_level, {at.x, at.y, at.z}};
+    if (within(root, reach) && slots_.try_emplace(root).second) outdate(root);
   });
 }
 
-bool MeshQueue::within(ChunkPos pos, std::int64_t metres) const {
-  return distance_squared(voxels_of(pos), *centre_) <= metres * metres;
-}
-
-void MeshQueue::enqueue(ChunkPos pos) {
-  if (std::exchange(slots_[pos].queued, true)) return;
-  queue_.push_back(pos);
-  sorted_ = false;
-}
-
-void MeshQueue::enqueue_all() {
-  for (auto slot = slots_.begin(); slot != slots_.end(); ++slot) {
-    if (!std::exchange(slot.value().queued, true)) queue_.push_back(slot->first);
+void MeshQueue::look(std::int32_t view_m) {
+  const protocol::Welcome& welcome = *client_.welcome();
+  const std::int32_t horizon_m = world_.generator() ? std::min<std::int32_t>(horizon_wanted_m_, welcome.horizon_m) : 0;
+  const bool draws_past_edits = world_.generator() && horizon_m == 0;
+  const std::int32_t chunks_m = draws_past_edits ? view_m : std::min(view_m, client_.terrain_range_m() - refocus_m);
+  const View view{chunks_m, std::min(view_m, welcome.terrain_range_m - refocus_m),
+                  horizon_m == 0 ? 0 : std::max(horizon_m, chunks_m + 4 * chunk_side)};
+  const client::Focus focus = client_.focus();
+  constexpr std::int64_t turned = 128 * 128;
+  if (focus_ && view == view_ && distance_squared(focus_->feet, focus.feet) < refocus_m * refocus_m &&
+      (tasks_.empty() || distance_squared(focus_->facing, focus.facing) < turned)) {
+    return;
   }
-  sorted_ = false;
-}
-
-bool MeshQueue::buried(ChunkPos pos) {
-  if (!generator_) return false;
-  const auto [cover, is_new] = cover_.try_emplace({pos.x, 0, pos.z}, INT32_MAX);
-  if (is_new) {
-    GridBox<4>{{0, 0, 0}, {2, 0, 2}}.for_each([&, &lowest = cover.value()](GridPos<4> step) {
-      const VoxelPos at = origin_of(pos) + origin_of(step);
-      const std::int32_t surface = generator_->surface_height(at.x, at.z);
-      // At sea level the surface may be water, with its bed far below.
-      lowest = std::min(lowest, surface - (surface > 0 ? chunk_side / 2 : 3 * chunk_side / 2));
-    });
+  const bool has_new_horizon = std::exchange(view_, view).horizon_m != view.horizon_m;
+  focus_ = focus;
+  for (Task& task : tasks_) task.first = focus.rank(task.second.voxels());
+  std::make_heap(tasks_.begin(), tasks_.end(), comes_later);
+  plant_roots();
+  for (const auto& [node, slot] : slots_) {
+    if (has_new_horizon || (slot.hidden && within(node, node.level == 0 ? client::Openings::near_m : view_.horizon_m)))
+      outdate(node);
+    if (should_split(node, slot.split) != slot.split) enqueue(node);
   }
-  if (voxels_of(pos).max.y >= cover->second) return false;
-  bool touched = false;
-  BorderedChunk::parts.for_each([&](ChunkPos offset) { touched |= world_.overlays().find(pos + offset) != nullptr; });
-  return !touched;
 }
 
-void MeshQueue::look_from(VoxelPos viewer, std::int32_t view_m) {
-  if (centre_ && view_m == view_m_ && distance_squared(*centre_, viewer) < refocus_m * refocus_m) return;
-  centre_ = viewer;
-  view_m_ = view_m;
-  const auto left = [&](ChunkPos pos) { return !within(pos, view_m + chunk_side); };
-  for (auto slot = slots_.begin(); slot != slots_.end();) {
-    const bool gone = left(slot->first);
-    if (gone && slot->second.drawn != 0) dropped_.push_back(slot->first);
-    slot = gone ? slots_.erase(slot) : std::next(slot);
+const MeshQueue::Job* MeshQueue::next(std::int32_t view_m) {
+  if (group_.empty()) look(view_m);
+  for (const NodePos node : std::exchange(may_retry_, false) ? std::exchange(waiting_, {}) : std::vector<NodePos>()) {
+    if (slots_.contains(node)) enqueue(node);
   }
-  std::erase_if(queue_, left);
-  std::erase_if(unknown_, left);
-  if (cover_.size() > 2 * slots_.size()) cover_.clear();
-  box_around<chunk_bits>(viewer, view_m).for_each([&](ChunkPos pos) {
-    if (within(pos, view_m) && !slots_.contains(pos) && (within(pos, cave_view_m) || !buried(pos))) enqueue(pos);
-  });
-  sorted_ = false;
-}
-
-void MeshQueue::sort_queue() {
-  const auto rank = [this](ChunkPos pos) {
-    const std::int64_t own = distance_squared(voxels_of(pos), *centre_);
-    if (within(pos, strictly_nearest_m)) return std::tuple(own, std::uint64_t{0}, own);
-    const SectorPos sector = sector_of(pos);
-    const std::int64_t shared = distance_squared(voxels_of(sector), *centre_);
-    return std::tuple(shared + strictly_nearest_m * strictly_nearest_m + 1, hash_bits(sector), own);
-  };
-  std::vector<std::pair<decltype(rank({})), ChunkPos>> ranked;
-  ranked.reserve(queue_.size());
-  for (const ChunkPos pos : queue_) ranked.emplace_back(rank(pos), pos);
-  std::sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::transform(ranked.begin(), ranked.end(), queue_.begin(), [](const auto& entry) { return entry.second; });
-  sorted_ = true;
-}
-
-bool MeshQueue::blank(ChunkPos pos) const {
-  const Chunk* overlay = world_.overlays().find(pos);
-  std::optional<MaterialId> material = overlay != nullptr ? overlay->uniform() : as_generated;
-  if (material == as_generated) material = generator_ ? generator_->uniform(pos) : materials::air;
-  const auto& edits = world_.predicted();
-  return material == materials::air &&
-         std::none_of(edits.begin(), edits.end(), [pos](const auto& edit) { return chunk_of(edit.pos) == pos; });
-}
-
-Bytes MeshQueue::overlay_around(ChunkPos pos) {
-  bool any = !world_.predicted().empty();
-  BorderedChunk::parts.for_each([&](ChunkPos offset) { any |= world_.overlays().find(pos + offset) != nullptr; });
-  if (!any) return {};
-  if (!overlay_) overlay_ = std::make_unique<BorderedChunk>();
-  const auto overlay_at = [this](ChunkPos at) { return world_.overlays().find(at); };
-  overlay_->assemble(pos, overlay_at, as_generated);
-  auto& voxels = overlay_->voxels;
-  constexpr VoxelBox bordered{{-1, -1, -1}, {chunk_side, chunk_side, chunk_side}};
-  for (const protocol::Edit& edit : world_.predicted()) {
-    const VoxelPos local = edit.pos - origin_of(pos);
-    if (bordered.contains(local)) voxels[BorderedChunk::index_of(local)] = edit.material;
+  for (jobs_.work = 0; group_.empty() && !tasks_.empty() && jobs_.work < queue_work_max;) {
+    std::pop_heap(tasks_.begin(), tasks_.end(), comes_later);
+    const NodePos node = tasks_.back().second;
+    tasks_.pop_back();
+    Slot* slot = find_in(slots_, node);
+    if (slot != nullptr && std::exchange(slot->queued, false) && !attend(node)) waiting_.push_back(node);
   }
-  MaterialId common_bits = as_generated;
-  for (const MaterialId voxel : voxels) common_bits &= voxel;
-  return common_bits == as_generated ? Bytes() : Bytes(reinterpret_cast<const std::uint8_t*>(&voxels), sizeof voxels);
-}
-
-std::optional<MeshQueue::Job> MeshQueue::next(VoxelPos viewer, std::int32_t view_m) {
-  look_from(viewer, thin_ ? std::min(view_m, server_range_m_) : view_m);
-  if (!dropped_.empty()) {
-    const ChunkPos pos = dropped_.back();
-    dropped_.pop_back();
-    return Job{pos, {}};
-  }
-  // The client fetches by its true position, which may be a little way from `centre_`.
-  const auto ready = [this](ChunkPos pos) {
-    return world_.overlays().known(pos) || !within(pos, server_range_m_ - refocus_m);
-  };
-  std::erase_if(unknown_, [&](ChunkPos pos) {
-    if (!ready(pos)) return false;
-    queue_.push_back(pos);
-    sorted_ = false;
-    return true;
-  });
-  if (!sorted_) sort_queue();
-
-  for (int unchanged = 0; !queue_.empty() && unchanged < unchanged_jobs_max;) {
-    const ChunkPos pos = queue_.back();
-    queue_.pop_back();
-    if (!ready(pos)) {
-      unknown_.push_back(pos);
-      continue;
-    }
-    job_.clear();
-    if (!blank(pos)) {
-      const auto terrain = generator_ ? std::optional(generator_->settings()) : std::nullopt;
-      encode_job({pos, terrain, opacities_, overlay_around(pos)}, job_);
-    }
-    const Slot done{.drawn = job_.empty() ? 0 : fingerprint(job_), .visited = true};
-    if (std::exchange(slots_[pos], done).drawn != done.drawn) return Job{pos, job_};
-    unchanged += job_.size() > sizeof(BorderedChunk) ? 1 : 0;
-  }
-  return std::nullopt;
+  if (group_.empty()) return nullptr;
+  given_ = std::move(group_.front());
+  group_.pop_front();
+  given_.more = !group_.empty();
+  return &given_;
 }
 
 std::int32_t MeshQueue::meshed_m() const {
-  std::int64_t nearest = std::int64_t{view_m_} * view_m_;
-  for (const auto* waiting : {&queue_, &unknown_}) {
-    for (const ChunkPos pos : *waiting) {
-      const std::int64_t distance = distance_squared(voxels_of(pos), *centre_);
-      if (distance < nearest && !slots_.at(pos).visited) nearest = distance;
-    }
-  }
+  if (view_.horizon_m > 0) return view_.horizon_m;
+  std::int64_t nearest = std::int64_t{view_.chunks_m} * view_.chunks_m;
+  const auto note = [&](NodePos node) {
+    const auto slot = slots_.find(node);
+    if (node.level > 0 && slot != slots_.end() && !slot->second.split)
+      nearest = std::min(nearest, distance_squared(node.voxels(), focus_->feet));
+  };
+  for (const Task& task : tasks_) note(task.second);
+  std::for_each(waiting_.begin(), waiting_.end(), note);
   return static_cast<std::int32_t>(std::sqrt(static_cast<double>(nearest)));
 }
 

@@ -1,64 +1,78 @@
 #pragma once
 
-#include <memory>
+#include <deque>
 #include <optional>
 #include <vector>
 
-#include "worldhold/client/world_view.hpp"
-#include "worldhold/mesh/bordered_chunk.hpp"
+#include "job_maker.hpp"
+#include "worldhold/client/client.hpp"
 
 namespace worldhold::sdk {
 
-/// Decides which chunks to mesh, mesh again and drop. It costs nothing until next() is first called.
+/// Decides which nodes of the octree to mesh, mesh again and drop. What is drawn is always its leaves: a node gives way
+/// to all its children at once, and they to it. It costs nothing until next() is first called.
 class MeshQueue {
  public:
   struct Job {
-    ChunkPos pos;
-    Bytes data;  // Empty: drop the chunk's mesh. Lasts until the next call.
+    NodePos node;
+    Buffer data;        // Empty: drop the node's mesh.
+    bool more = false;  // As in wh_mesh_job.
   };
 
-  MeshQueue(const client::WorldView& world, bool thin) : world_(world), thin_(thin) {}
+  explicit MeshQueue(client::Client& client) : client_(client), world_(client.world()), jobs_(world_) {}
 
   void start(const protocol::Welcome& welcome);
   void materials_changed();
-  void changed(ChunkPos pos);
+  void changed(NodePos node);
+  /// What has been waiting for the server is looked at again.
+  void retry() { may_retry_ = true; }
+  void set_horizon(std::int32_t metres) { horizon_wanted_m_ = metres; }
 
-  std::optional<Job> next(VoxelPos viewer, std::int32_t view_m);
+  /// It needs a body. The job lasts until the next call.
+  const Job* next(std::int32_t view_m);
   /// As wh_meshed_m.
   std::int32_t meshed_m() const;
 
  private:
   struct Slot {
     std::uint64_t drawn = 0;  // A hash of the job that the host has; 0 if it has none.
-    bool queued = false;
-    bool visited = false;
+    bool split = false, queued = false, outdated = false;
+    bool hidden = false;  // It is left out for being buried, or past the horizon.
   };
+  struct View {
+    std::int32_t chunks_m = 0, detail_m = 0, horizon_m = 0;
+    bool operator==(const View&) const = default;
+  };
+  using Task = std::pair<std::int64_t, NodePos>;
 
-  void look_from(VoxelPos viewer, std::int32_t view_m);
-  bool within(ChunkPos pos, std::int64_t metres) const;
-  bool buried(ChunkPos pos);
-  void enqueue(ChunkPos pos);
-  void enqueue_all();
-  void sort_queue();
-  bool blank(ChunkPos pos) const;
-  Bytes overlay_around(ChunkPos pos);
+  void look(std::int32_t view_m);
+  void plant_roots();
+  bool within(NodePos node, std::int64_t metres) const;
+  bool should_split(NodePos node, bool is_split) const;
+  bool is_hidden(NodePos node);
+  bool is_ready(NodePos node);
+  void enqueue(NodePos node);
+  void outdate(NodePos node);
 
-  const client::WorldView& world_;
-  bool thin_;
-  std::optional<Generator> generator_;
-  std::int32_t server_range_m_ = 0;
-  std::vector<std::uint8_t> opacities_;
+  /// These two are false if they have to wait for the server.
+  bool attend(NodePos node);
+  bool split(NodePos node);
+  void draw(NodePos node);
+  void drop_children(NodePos node);
+  void undraw(NodePos node);
 
-  std::optional<VoxelPos> centre_;
-  std::int32_t view_m_ = 0;
-  HashMap<ChunkPos, Slot> slots_;
-  HashMap<ChunkPos, std::int32_t> cover_;  // By column: all below this height is out of sight from the sky.
-  std::vector<ChunkPos> queue_;            // The next is last.
-  bool sorted_ = true;
-  std::vector<ChunkPos> unknown_;  // Queued, but their contents have not come.
-  std::vector<ChunkPos> dropped_;
-  std::unique_ptr<BorderedChunk> overlay_;
-  Buffer job_;
+  client::Client& client_;
+  client::WorldView& world_;
+  JobMaker jobs_;
+  std::int32_t horizon_wanted_m_ = 0;
+  View view_;
+  std::optional<client::Focus> focus_;
+  HashMap<NodePos, Slot> slots_;
+  std::vector<Task> tasks_;  // A heap.
+  std::vector<NodePos> waiting_;
+  bool may_retry_ = false;
+  std::deque<Job> group_;
+  Job given_;
 };
 
 }  // namespace worldhold::sdk

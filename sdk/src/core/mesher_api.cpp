@@ -3,6 +3,8 @@
 #include "mesh_job.hpp"
 #include "worldhold.h"
 #include "worldhold/mesh/mesher.hpp"
+#include "worldhold/mesh/smooth_mesher.hpp"
+#include "worldhold/voxel/codec.hpp"
 
 namespace worldhold::sdk {
 
@@ -10,14 +12,18 @@ namespace worldhold::sdk {
 class LandCache {
  public:
   /// False if this build cannot generate that terrain.
-  bool use(const TerrainSettings& terrain) {
-    if (generator_ && generator_->settings() == terrain) return true;
-    const auto generator = Generator::create(terrain);
+  bool use(Bytes terrain) {
+    if (generator_ && text_of(terrain) == text_of(terrain_)) return true;
+    const auto settings = from_bytes<TerrainSettings>(terrain);
+    const auto generator = settings ? Generator::create(*settings) : fail(Errc::corrupt, "");
     if (!generator) return false;
     generator_ = *generator;
+    terrain_.assign(terrain.begin(), terrain.end());
     entries_ = {};
     return true;
   }
+
+  const Generator& generator() const { return *generator_; }
 
   /// Null outside the world.
   const DenseChunk* at(ChunkPos pos) {
@@ -37,6 +43,7 @@ class LandCache {
   };
 
   std::optional<Generator> generator_;
+  Buffer terrain_;
   std::array<std::unique_ptr<Entry>, 256> entries_;
 };
 
@@ -49,9 +56,37 @@ void lay_over(BorderedChunk& chunk, Bytes overlay) {
   }
 }
 
+bool gather_chunk(const MeshJob& job, LandCache& land, BorderedChunk& chunk) {
+  if (!job.overlay.empty() && job.overlay.size() != sizeof chunk.voxels) return false;
+  if (job.terrain.empty()) {
+    // What a thin client has not been sent counts as opaque, so that no walls are drawn towards it.
+    chunk.voxels.fill(as_generated);
+  } else {
+    chunk.assemble(job.node.at, [&](ChunkPos pos) { return land.at(pos); });
+  }
+  lay_over(chunk, job.overlay);
+  return true;
+}
+
+bool gather_node(const MeshJob& job, const LandCache& land, BorderedChunk& chunk) {
+  if (job.terrain.empty()) return false;
+  land.generator().generate(job.node, chunk.voxels);
+  if (job.overlay.empty()) return true;
+  const auto overlay = std::make_unique<DenseChunk>();
+  if (!decode_voxels(job.overlay, *overlay)) return false;
+  // An edit at the side is taken to go on past it.
+  VoxelBox{{-1, -1, -1}, {chunk_side, chunk_side, chunk_side}}.for_each([&](VoxelPos cell) {
+    const auto inward = [](int along) { return std::clamp(along, 0, chunk_side - 1); };
+    const MaterialId voxel = (*overlay)[index_in_chunk({inward(cell.x), inward(cell.y), inward(cell.z)})];
+    if (voxel != as_generated) chunk.voxels[bordered_index(cell)] = voxel;
+  });
+  return true;
+}
+
 void append_vertices(const std::vector<Quad>& quads, std::vector<wh_vertex>& out) {
   const auto byte = [](auto value) { return static_cast<std::uint8_t>(value); };
   for (const Quad& quad : quads) {
+    if (quad.material() == as_generated) continue;
     const auto corners = quad.corners();
     for (std::size_t i = 0; i < corners.size(); ++i) {
       const VoxelPos at = corners[i].position;
@@ -74,6 +109,8 @@ struct wh_mesher {
   Mesher mesher;
   ChunkMesh quads;
   std::vector<wh_vertex> vertices;
+  SmoothMesher smooth_mesher;
+  std::vector<SmoothVertex> smooth_vertices;
 };
 
 wh_mesher* wh_mesher_create() { return new wh_mesher; }
@@ -81,21 +118,28 @@ wh_mesher* wh_mesher_create() { return new wh_mesher; }
 void wh_mesher_destroy(wh_mesher* mesher) { delete mesher; }
 
 bool wh_mesher_run(wh_mesher* mesher, const uint8_t* data, size_t size, wh_mesh* mesh) {
-  const auto job = sdk::decode_job({data, size});
-  if (!job || (job->terrain && !mesher->land.use(*job->terrain))) return false;
-  if (job->terrain) {
-    mesher->chunk.assemble(job->pos, [mesher](ChunkPos pos) { return mesher->land.at(pos); });
-  } else {
-    // What a thin client has not been sent counts as opaque, so that no walls are drawn towards it.
-    mesher->chunk.voxels.fill(as_generated);
+  static_assert(sizeof(SmoothVertex) == sizeof(wh_smooth_vertex));
+  const auto job = from_bytes<sdk::MeshJob>({data, size});
+  if (!job || !in_world(job->node) || (!job->terrain.empty() && !mesher->land.use(job->terrain))) return false;
+  BorderedChunk& chunk = mesher->chunk;
+  const bool distant = job->node.level > 0;
+  if (!(distant ? sdk::gather_node(*job, mesher->land, chunk) : sdk::gather_chunk(*job, mesher->land, chunk)))
+    return false;
+  mesher->smooth_vertices.clear();
+  if (job->smooth) {
+    mesher->smooth_mesher.mesh(chunk, distant, mesher->smooth_vertices);
+    take_out_ground(chunk);
   }
-  sdk::lay_over(mesher->chunk, job->overlay);
-  mesher->mesher.mesh(mesher->chunk, job->opacities, mesher->quads);
+  if (distant) chunk.close_sides(job->opacities, job->node.at.y == -1);
+  mesher->mesher.mesh(chunk, job->opacities, mesher->quads);
 
-  const auto& [opaque, translucent] = mesher->quads;
+  const auto quads_in = [](const auto& vertices) { return static_cast<uint32_t>(vertices.size() / 4); };
   mesher->vertices.clear();
-  sdk::append_vertices(opaque, mesher->vertices);
-  sdk::append_vertices(translucent, mesher->vertices);
-  *mesh = {mesher->vertices.data(), static_cast<uint32_t>(opaque.size()), static_cast<uint32_t>(translucent.size())};
+  sdk::append_vertices(mesher->quads.opaque, mesher->vertices);
+  const uint32_t opaque = quads_in(mesher->vertices);
+  sdk::append_vertices(mesher->quads.translucent, mesher->vertices);
+  *mesh = {mesher->vertices.data(), opaque, quads_in(mesher->vertices) - opaque,
+           reinterpret_cast<const wh_smooth_vertex*>(mesher->smooth_vertices.data()),
+           quads_in(mesher->smooth_vertices)};
   return true;
 }

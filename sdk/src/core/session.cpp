@@ -11,7 +11,7 @@ constexpr auto catch_up_ticks_max = static_cast<int>(protocol::RecentInputs::cou
 }  // namespace
 
 Session::Session(const wh_transport& transport, bool thin, Instant now)
-    : client_({.thin = thin}), link_(transport, now), meshes_(client_.world(), thin), next_tick_(now) {}
+    : client_({.thin = thin}), link_(transport, now), meshes_(client_), next_tick_(now) {}
 
 void Session::update(wh_client* handle, Instant now) {
   if (state_ == WH_ENDED) return;
@@ -34,6 +34,7 @@ void Session::update(wh_client* handle, Instant now) {
 
 void Session::receive(Bytes payload, Instant now) {
   if (link_.is_open() && client_.receive(payload, now)) link_.heard(payload.size());
+  meshes_.retry();
 }
 
 void Session::steer(const Input& input) {
@@ -43,9 +44,10 @@ void Session::steer(const Input& input) {
 
 MeshQueue& Session::meshes() {
   for (const ChunkPos pos : client_.world().take_changed()) {
-    meshes_.changed(pos);
+    meshes_.changed({0, pos});
     notices_.add_changed(pos);
   }
+  for (const NodePos node : client_.world().horizon().take_changed()) meshes_.changed(node);
   return meshes_;
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "handle.hpp"
+#include "worldhold/motion/ground.hpp"
 #include "worldhold/voxel/raycast.hpp"
 
 using namespace worldhold;
@@ -37,12 +38,14 @@ bool wh_get_material(wh_client* client, uint32_t id, wh_material* material) {
 
 int32_t wh_voxel(wh_client* client, int32_t x, int32_t y, int32_t z) {
   const auto material = client->core().world().voxel({x, y, z});
-  return material ? *material : -1;
+  return material ? client->core().world().materials().material_of(*material) : -1;
 }
 
 const uint16_t* wh_chunk(wh_client* client, int32_t x, int32_t y, int32_t z) {
   if (!client->chunk) client->chunk = std::make_unique<DenseChunk>();
-  return client->core().world().compose({x, y, z}, *client->chunk) ? client->chunk->data() : nullptr;
+  if (!client->core().world().compose({x, y, z}, *client->chunk)) return nullptr;
+  if (client->core().welcome() && client->core().welcome()->motion.smooth) keep_materials_only(*client->chunk);
+  return client->chunk->data();
 }
 
 bool wh_land_complete(wh_client* client) { return client->core().land_complete(); }
@@ -54,16 +57,39 @@ bool wh_aim(wh_client* client, wh_target* target) {
   const std::int32_t reach = core.welcome()->reach_m * units_per_metre;
   std::optional<MaterialId> material;
   const Ray sight = line_of_sight(*feet, client->session.look(), std::max(reach - reach_margin, reach / 2));
-  const auto hit = cast_ray(sight, [&](VoxelPos pos) {
+  const MaterialTable& table = core.world().materials();
+  auto hit = cast_ray(sight, [&](VoxelPos pos) {
     material = core.world().voxel(pos);
     if (!material) return true;
-    const MaterialTraits traits = core.world().materials().traits(*material);
-    return traits.solid || (traits.opacity > 0 && !traits.liquid);
+    const MaterialTraits traits = table.traits(*material);
+    return table.density(*material) == 0 && (traits.solid || (traits.opacity > 0 && !traits.liquid));
   });
+  const auto ground = core.welcome()->motion.smooth ? cast_at_ground(sight, core.world()) : std::nullopt;
+  const bool is_ground = ground && (!hit || ground->hit.distance < hit->distance);
+  if (is_ground) material = core.world().voxel((hit = ground->hit)->voxel);
   if (!hit || !material) return false;
   const VoxelPos beside = hit->voxel + hit->normal;
-  *target = {sdk::to_c(hit->voxel), sdk::to_c(beside), *material, !voxels_of(core.body()->feet).contains(beside)};
+  const auto along = [&](int axis) {
+    return (static_cast<double>(sight.origin[axis]) + std::ldexp(sight.direction[axis], -20) * hit->distance) /
+           units_per_metre;
+  };
+  *target = {sdk::to_c(hit->voxel),
+             sdk::to_c(beside),
+             table.material_of(*material),
+             !voxels_of(core.body()->feet).contains(beside),
+             is_ground,
+             along(0),
+             along(1),
+             along(2)};
   return true;
+}
+
+uint32_t wh_sculpt(wh_client* client, const wh_brush* brush) {
+  const auto narrowed = [](uint32_t value) { return static_cast<std::uint8_t>(std::min<uint32_t>(value, UINT8_MAX)); };
+  const auto request =
+      client->core().sculpt(brush_at(Brush::Shape{narrowed(brush->shape)}, Brush::Mode{narrowed(brush->mode)},
+                                     {brush->x, brush->y, brush->z}, brush->radius, narrowed(brush->material)));
+  return client->check(request) ? *request : 0;
 }
 
 uint32_t wh_edit(wh_client* client, int32_t x, int32_t y, int32_t z, uint32_t material) {
@@ -93,9 +119,14 @@ bool wh_next_mesh_job(wh_client* client, uint32_t view_m, wh_mesh_job* job) {
   const Body* body = client->core().body();
   if (body == nullptr || client->session.state() != WH_PLAYING) return false;
   const auto view = static_cast<std::int32_t>(std::min(view_m, view_max_m));
-  const auto next = client->session.meshes().next(voxel_of(body->feet), view);
-  if (next) *job = {sdk::to_c(next->pos), next->data.data(), next->data.size()};
-  return next.has_value();
+  const auto* next = client->session.meshes().next(view);
+  if (next != nullptr)
+    *job = {sdk::to_c(next->node.at), next->data.data(), next->data.size(), next->node.level, next->more};
+  return next != nullptr;
+}
+
+void wh_set_horizon(wh_client* client, uint32_t metres) {
+  client->session.meshes().set_horizon(static_cast<std::int32_t>(std::min(metres, horizon_metres_max)));
 }
 
 uint32_t wh_meshed_m(wh_client* client) { return static_cast<uint32_t>(client->session.meshes().meshed_m()); }

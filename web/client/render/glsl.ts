@@ -81,13 +81,21 @@ vec3 lightOn(vec3 point, vec3 normal, float openness) {
   return ambient * openness + SUNLIGHT * direct * mix(openness, 1.0, 0.45);
 }
 
+// From 1 close by towards 0, for patterns that would shimmer or be seen to repeat from afar.
+float nearness(vec3 point) { return exp(-distance(point, cameraPosition) / 350.0); }
+
+// Plants are lusher in some places than in others.
+vec3 growthAt(vec2 at, vec3 point) {
+  return mix(vec3(0.74, 0.88, 0.9), vec3(1.3, 1.06, 0.8), mix(0.5, noise(at / 32.0, 8), nearness(point)));
+}
+
 vec3 liquidFog() { return linear(submersion.rgb) * 0.55; }
 
 vec3 throughFog(vec3 colour, vec3 point) {
   vec3 ray = point - cameraPosition;
   float metres = length(ray);
   if (submersion.a > 0.0) return mix(colour * mix(submersion.rgb, vec3(1.0), 0.4), liquidFog(), 1.0 - exp(-metres / 16.0));
-  colour = mix(colour, vec3(0.46, 0.62, 0.88), 1.0 - exp(-metres / 1500.0));
+  colour = mix(colour, vec3(0.46, 0.62, 0.88), 1.0 - exp(-metres / 7000.0));
   return mix(colour, skyTowards(ray / metres), smoothstep(0.78 * fogMetres, fogMetres + 1.0, metres));
 }
 

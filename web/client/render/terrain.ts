@@ -1,96 +1,17 @@
 import * as THREE from "three";
-import { CHUNK_SIDE, type ChunkMesh, type Pos } from "worldhold";
+import { CHUNK_SIDE, type ChunkMesh, type MeshNode } from "worldhold";
+import { BLOCK_FRAGMENT, BLOCK_VERTEX } from "./block-shaders.js";
 import { litMaterial, type ShadowCaster, shadowMaterial, type Uniforms } from "./glsl.js";
-import { FINISH, type Palette, TILE_SIDE } from "./palette.js";
+import { GROUND_FRAGMENT, GROUND_VERTEX } from "./ground-shaders.js";
+import type { Palette } from "./palette.js";
 
-const VERTEX = /* glsl */ `
-uniform sampler2D colours, looks;
-in uvec2 vertex;
-// Outside the quad, where multisampling would otherwise look, lies another voxel.
-centroid out vec3 point;
-out vec3 surface, normal;
-out vec4 tint;
-out vec2 look;
-out float openness;
-
-void main() {
-  uint face = vertex.x >> 24;
-  normal = vec3(equal(uvec3(face >> 1), uvec3(0, 1, 2))) * (float(face & 1u) * 2.0 - 1.0);
-  point = surface = modelMatrix[3].xyz + vec3(uvec3(vertex.x, vertex.x >> 8, vertex.x >> 16) & 255u);
-  openness = 1.0 - 0.2 * float((vertex.y >> 16) & 3u);
-
-  ivec2 entry = ivec2(uvec2(vertex.y, vertex.y >> 8) & 255u);
-  vec4 colour = texelFetch(colours, entry, 0);
-  vec4 tiles = round(texelFetch(looks, entry, 0) * 255.0);
-  look = vec2(face == 3u ? tiles.x : face == 2u ? tiles.z : tiles.y, tiles.w);
-  tint = (int(tiles.w) & ${FINISH.textured}) != 0 ? vec4(1.0) : vec4(linear(colour.rgb), colour.a);
-
-  // Merged quads meet in T-junctions, which let specks of sky through unless the quads overlap by a hair.
-  vec3 outwards = (vec3((uvec3(vertex.y) >> uvec3(24, 25, 26)) & 1u) * 2.0 - 1.0) * (1.0 - abs(normal));
-  float hair = colour.a == 1.0 ? 0.00008 * distance(point, cameraPosition) * -projectionMatrix[2][3] : 0.0;
-  gl_Position = projectionMatrix * viewMatrix * vec4(point + outwards * hair, 1.0);
-}`;
-
-const FRAGMENT = /* glsl */ `
-uniform sampler2DArray tiles;
-centroid in vec3 point;
-in vec3 surface, normal;
-in vec4 tint;
-in vec2 look;
-in float openness;
-
-// Crisp texels, whose edges are still smoothed over one pixel.
-vec4 sampleTile() {
-  vec2 at = abs(normal.y) > 0.5 ? surface.xz : vec2(abs(normal.x) > 0.5 ? surface.z : surface.x, -surface.y);
-  vec2 texel = at * ${TILE_SIDE}.0, seam = round(texel);
-  texel = seam + clamp((texel - seam) / max(fwidth(texel), 1e-4), -0.5, 0.5);
-  return textureGrad(tiles, vec3(texel / ${TILE_SIDE}.0, round(look.x)), dFdx(at) * 0.7, dFdy(at) * 0.7);
-}
-
-float waveAt(vec2 at) {
-  return noise(at * 0.5 + seconds * vec2(0.3, 0.17), 128) + 0.5 * noise(at * 1.5 - seconds * vec2(0.25, 0.5), 128);
-}
-
-void showLiquid() {
-  vec3 ray = point - cameraPosition;
-  vec3 view = normalize(ray);
-  float wave = waveAt(point.xz);
-  vec2 slope = vec2(waveAt(point.xz + vec2(0.1, 0.0)), waveAt(point.xz + vec2(0.0, 0.1))) - wave;
-  vec3 rippled = normalize(normal - vec3(slope.x, 0.0, slope.y) * 1.3 / (1.0 + length(ray) / 70.0));
-  vec3 mirrored = reflect(view, rippled);
-  float mirror = 0.03 + 0.75 * pow(1.0 - abs(dot(view, rippled)), 5.0);
-  float glitter = 2.0 * pow(max(dot(mirrored, SUN), 0.0), 180.0) * sunAt(point, normal);
-  vec3 depths = tint.rgb * vec3(0.55, 0.9, 0.8) * lightOn(point, normal, 1.0) * (0.72 + 0.14 * wave);
-  vec3 colour = mix(depths, skyTowards(abs(mirrored)), mirror) + SUNLIGHT * glitter;
-  show(throughFog(colour, point), min(mix(tint.a, 1.0, mirror + length(ray) / 400.0 + glitter), 1.0));
-}
-
-void main() {
-  int finish = int(round(look.y));
-  vec4 albedo = sampleTile() * tint;
-#ifdef TRANSLUCENT
-  if ((finish & ${FINISH.liquid}) != 0) {
-    showLiquid();
-    return;
-  }
-#else
-  albedo.a = 1.0;
-#endif
-  // Seen from above, steps of one colour would melt into each other without a tone for each voxel and each level.
-  ivec3 voxel = ivec3(floor(point - normal * 0.5)) & 255;
-  float tone = (hash(voxel) - 0.5) * 0.1 + (float(voxel.y & 1) - 0.5) * 0.09 * normal.y;
-  if ((finish & ${FINISH.living}) != 0) {
-    albedo.rgb *= mix(vec3(0.74, 0.88, 0.9), vec3(1.3, 1.06, 0.8), noise(vec2(voxel.xz) / 32.0, 8));
-    tone *= 1.6;
-  }
-  vec3 light = (finish & ${FINISH.glowing}) != 0 ? vec3(1.5) : lightOn(point, normal, openness * openness);
-  show(throughFog(albedo.rgb * (1.0 + tone) * light, point), albedo.a);
-}`;
-
-const WORDS_PER_QUAD = 8;
+export const WORDS_PER_QUAD = 8;
+export const WORDS_PER_SMOOTH_QUAD = 12;
 /** Two translucent materials in a checkerboard show every face of every voxel. */
 const QUADS_MAX = 6 * CHUNK_SIDE ** 3;
-const BOUNDS = new THREE.Box3(new THREE.Vector3(), new THREE.Vector3().setScalar(CHUNK_SIDE));
+const BOUNDS = new THREE.Box3(new THREE.Vector3(), new THREE.Vector3().setScalar(CHUNK_SIDE)).expandByScalar(1);
+
+const [BLOCK_LAYER, GROUND_LAYER] = [1, 3];
 
 function quadIndices(): THREE.BufferAttribute {
   const indices = new Uint32Array(6 * QUADS_MAX);
@@ -103,20 +24,21 @@ function quadIndices(): THREE.BufferAttribute {
   return new THREE.BufferAttribute(indices, 1);
 }
 
-/** The chunks' meshes. */
-export class Terrain implements ShadowCaster {
+/** The nodes' meshes. */
+export class Terrain {
   readonly group = new THREE.Group();
-  readonly layer = 1;
-  readonly shadow: THREE.Material;
+  readonly casters: ShadowCaster[];
   private readonly opaque: THREE.RawShaderMaterial;
   private readonly translucent: THREE.RawShaderMaterial;
+  private readonly ground: THREE.RawShaderMaterial;
   private readonly indices = quadIndices();
-  private readonly chunks = new Map<string, THREE.Mesh[]>();
+  private readonly nodes = new Map<string, THREE.Mesh[]>();
 
   constructor(shared: Uniforms, palette: Palette) {
     const uniforms = { ...shared, ...palette.uniforms };
-    this.opaque = litMaterial(VERTEX, FRAGMENT, uniforms);
-    this.translucent = litMaterial(VERTEX, `#define TRANSLUCENT\n${FRAGMENT}`, uniforms, {
+    this.opaque = litMaterial(BLOCK_VERTEX, BLOCK_FRAGMENT, uniforms);
+    this.ground = litMaterial(GROUND_VERTEX, GROUND_FRAGMENT, uniforms);
+    this.translucent = litMaterial(BLOCK_VERTEX, `#define TRANSLUCENT\n${BLOCK_FRAGMENT}`, uniforms, {
       transparent: true,
       depthWrite: false,
       side: THREE.DoubleSide,
@@ -125,7 +47,10 @@ export class Terrain implements ShadowCaster {
       polygonOffset: true,
       polygonOffsetUnits: -1,
     });
-    this.shadow = shadowMaterial(this.opaque);
+    this.casters = [
+      { layer: BLOCK_LAYER, shadow: shadowMaterial(this.opaque) },
+      { layer: GROUND_LAYER, shadow: shadowMaterial(this.ground) },
+    ];
     this.group.matrixAutoUpdate = false;
   }
 
@@ -134,34 +59,44 @@ export class Terrain implements ShadowCaster {
     this.group.matrixWorldNeedsUpdate = true;
   }
 
-  setChunk(chunk: Pos, mesh: ChunkMesh | undefined): void {
-    const key = [chunk.x, chunk.y, chunk.z].join();
-    for (const part of this.chunks.get(key) ?? []) {
+  setNode(node: MeshNode, mesh: ChunkMesh | undefined): void {
+    const key = [node.x, node.y, node.z, node.level].join();
+    for (const part of this.nodes.get(key) ?? []) {
       part.removeFromParent();
       // Disposing of a geometry would take the shared indices with it.
       part.geometry.setIndex(null).dispose();
     }
-    this.chunks.delete(key);
+    this.nodes.delete(key);
     if (mesh === undefined) return;
     const parts = [
-      this.addPart(chunk, mesh.opaque, this.opaque),
-      this.addPart(chunk, mesh.translucent, this.translucent),
+      this.addPart(node, mesh.opaque, WORDS_PER_QUAD, this.opaque, BLOCK_LAYER),
+      this.addPart(node, mesh.smooth, WORDS_PER_SMOOTH_QUAD, this.ground, GROUND_LAYER),
+      this.addPart(node, mesh.translucent, WORDS_PER_QUAD, this.translucent),
     ];
-    this.chunks.set(key, parts.flat());
+    this.nodes.set(key, parts.flat());
   }
 
-  private addPart(chunk: Pos, vertices: Uint32Array, material: THREE.Material): THREE.Mesh[] {
+  private addPart(
+    node: MeshNode,
+    vertices: Uint32Array,
+    quadWords: number,
+    material: THREE.Material,
+    shadowLayer?: number,
+  ): THREE.Mesh[] {
     if (vertices.length === 0) return [];
     const geometry = new THREE.BufferGeometry();
-    geometry.setAttribute("vertex", new THREE.BufferAttribute(vertices, 2));
+    geometry.setAttribute("vertex", new THREE.BufferAttribute(vertices, quadWords / 4));
     geometry.setIndex(this.indices);
-    geometry.setDrawRange(0, (6 * vertices.length) / WORDS_PER_QUAD);
+    geometry.setDrawRange(0, (6 * vertices.length) / quadWords);
     geometry.boundingSphere = BOUNDS.getBoundingSphere(new THREE.Sphere());
     const part = new THREE.Mesh(geometry, material);
+    const cell = 2 ** node.level;
     part.matrixAutoUpdate = false;
-    part.matrix.makeTranslation(chunk.x * CHUNK_SIDE, chunk.y * CHUNK_SIDE, chunk.z * CHUNK_SIDE);
+    part.matrix
+      .makeScale(cell, cell, cell)
+      .setPosition(new THREE.Vector3().copy(node).multiplyScalar(cell * CHUNK_SIDE));
     part.matrixWorldNeedsUpdate = true;
-    if (material === this.opaque) part.layers.enable(this.layer);
+    if (shadowLayer !== undefined && node.level === 0) part.layers.enable(shadowLayer);
     this.group.add(part);
     return [part];
   }

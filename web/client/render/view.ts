@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Entity, EntityType, Material, Pos } from "worldhold";
+import type { Brush, Entity, EntityType, Material, Pos } from "worldhold";
 import type { Detail } from "../detail.js";
 import { Avatars } from "./avatars.js";
 import { placeholderOf } from "./figure.js";
@@ -19,17 +19,21 @@ export interface Frame {
   /** The liquid that the eye is in. */
   liquid: Material | undefined;
   entities: Entity[];
-  target: Pos | undefined;
+  target?: Pos;
+  brush?: Brush;
 }
 
 /** The shaders' patterns repeat after this far, so that they stay put when the origin moves. */
 const ORIGIN_STEP_METRES = 256;
 
-function createOutline(): THREE.Object3D {
-  const edges = new THREE.EdgesGeometry(new THREE.BoxGeometry(1.008, 1.008, 1.008).translate(0.5, 0.5, 0.5));
+/** A depth buffer cannot tell a shore from its water at 8 km, so what lies past this is drawn in a pass of its own. */
+const NEAR_PASS_METRES = 400;
+const NEAREST_METRES = 0.1;
+
+function createOutline(shape: THREE.BufferGeometry, color: number, opacity: number): THREE.Object3D {
   return new THREE.LineSegments(
-    edges,
-    new THREE.LineBasicMaterial({ color: 0x101418, transparent: true, opacity: 0.75 }),
+    new THREE.EdgesGeometry(shape),
+    new THREE.LineBasicMaterial({ color, transparent: true, opacity }),
   );
 }
 
@@ -45,9 +49,16 @@ export class View {
   /** By entity type. */
   readonly herds = [this.avatars];
   private readonly shadows = new Shadows(this.uniforms);
-  private readonly outline = createOutline();
+  private readonly outline = createOutline(
+    new THREE.BoxGeometry(1.008, 1.008, 1.008).translate(0.5, 0.5, 0.5),
+    0x101418,
+    0.75,
+  );
+  private readonly roundBrush = createOutline(new THREE.SphereGeometry(1, 16, 8), 0xffffff, 0.3);
+  private readonly squareBrush = createOutline(new THREE.BoxGeometry(2, 2, 2), 0xffffff, 0.5);
+  private readonly sky = createSky(this.uniforms);
   private readonly scene = new THREE.Scene();
-  private readonly camera = new THREE.PerspectiveCamera(68, 1, 0.1, 1200);
+  private readonly camera = new THREE.PerspectiveCamera(68);
   private readonly origin = new THREE.Vector3();
   private readonly renderer: THREE.WebGLRenderer;
 
@@ -57,7 +68,7 @@ export class View {
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, context });
     this.renderer.autoClear = false;
-    this.scene.add(this.terrain.group, this.avatars.mesh, this.outline, createSky(this.uniforms));
+    this.scene.add(this.terrain.group, this.avatars.mesh, this.outline, this.roundBrush, this.squareBrush, this.sky);
     // Thousands of chunks would otherwise have their matrices looked at in each of a frame's passes.
     this.scene.matrixAutoUpdate = this.scene.matrixWorldAutoUpdate = false;
   }
@@ -82,6 +93,13 @@ export class View {
     camera.rotation.set(frame.pitch, frame.yaw, 0, "YXZ");
     this.outline.visible = frame.target !== undefined;
     if (frame.target) this.outline.position.subVectors(frame.target, origin);
+    this.roundBrush.visible = this.squareBrush.visible = false;
+    if (frame.brush) {
+      const outline = frame.brush.shape === "box" ? this.squareBrush : this.roundBrush;
+      outline.visible = true;
+      outline.position.subVectors(frame.brush, origin);
+      outline.scale.setScalar(frame.brush.radius);
+    }
     const byType = this.herds.map((): Entity[] => []);
     for (const entity of frame.entities) byType[entity.type]?.push(entity);
     this.herds.forEach((herd, type) => herd.update(byType[type] ?? [], origin));
@@ -92,9 +110,23 @@ export class View {
     const rgb = frame.liquid?.rgb ?? 0;
     uniforms.submersion.value.set(rgb >> 16, (rgb >> 8) & 255, rgb & 255, frame.liquid ? 255 : 0).divideScalar(255);
 
-    this.shadows.draw(this.renderer, this.scene, detail.shadows ? [this.terrain, this.avatars] : [], camera.position);
+    this.shadows.draw(
+      this.renderer,
+      this.scene,
+      detail.shadows ? [...this.terrain.casters, this.avatars] : [],
+      camera.position,
+    );
     this.renderer.clear();
-    this.renderer.render(this.scene, camera);
+    const hasFarPass = frame.fogMetres > NEAR_PASS_METRES;
+    if (hasFarPass) this.drawPass(NEAR_PASS_METRES - 0.2, frame.fogMetres + NEAR_PASS_METRES, true);
+    this.drawPass(NEAREST_METRES, NEAR_PASS_METRES, !hasFarPass);
+  }
+
+  private drawPass(near: number, far: number, hasSky: boolean): void {
+    Object.assign(this.camera, { near, far }).updateProjectionMatrix();
+    this.sky.visible = hasSky;
+    this.renderer.clearDepth();
+    this.renderer.render(this.scene, this.camera);
   }
 
   /** Where the last frame showed a point, in CSS pixels; undefined if it was out of sight. */

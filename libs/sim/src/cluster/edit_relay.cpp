@@ -80,7 +80,7 @@ void EditRelay::catch_up(ChunkPos pos) {
     newest = std::max(newest, change.after.count);
     if (change.before != chunk->version) continue;
     for (const VoxelEdit& edit : edits) {
-      chunk->collision.set(edit.index, objects_.context.materials.traits(edit.material), edit.count());
+      chunk->collision.set(edit.index, edit.material, objects_.context.materials, edit.count());
       if (!chunk->voxels) continue;
       chunk->voxels->fill(edit.index, edit.count(), edit.material);
       chunk->touched.set(edit.index, true, edit.count());

@@ -14,4 +14,8 @@ bool encode_sparse(const Survey& survey, std::size_t bytes_max, Buffer& out);
 void encode_modelled(const Survey& survey, Buffer& out);
 [[nodiscard]] bool decode_modelled(Bytes body, const Palette& palette, DenseChunk& out);
 
+/// Without a palette: range-coded, each density predicted from those before it. It takes any voxels.
+void encode_smooth(const DenseChunk& voxels, Buffer& out);
+bool decode_smooth(Bytes body, DenseChunk& out);
+
 }  // namespace worldhold::codec

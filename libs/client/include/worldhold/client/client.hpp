@@ -39,6 +39,8 @@ class Client final : private Connection::Listener {
   void steer(const Input& input);
   /// Shows the edit at once, and returns the request number that its event will carry.
   [[nodiscard]] Result<std::uint32_t> edit(VoxelPos pos, MaterialId material);
+  /// It shows once the server has made it. Returns the request number that its event will carry, as for an action.
+  Result<std::uint32_t> sculpt(const Brush& brush);
   /// Returns the request number that its event will carry. See Belongings::ask.
   [[nodiscard]] Result<std::uint32_t> use_items(ItemAction action);
   /// One of the game's own actions. Returns the request number that its event will carry.
@@ -63,7 +65,11 @@ class Client final : private Connection::Listener {
   double server_seconds(Instant now) const { return session_->clock.seconds(now, round_trip()); }
   const Belongings& belongings() const { return belongings_; }
   WorldView& world() { return world_; }
-  /// Whether all the land in range is known and up to date.
+  /// How far the server sends edits just now.
+  std::int32_t terrain_range_m() const { return session_->terrain_range_m; }
+  /// It needs a body.
+  Focus focus() const { return Focus::of(*body(), look_, welcome()->motion.ticks_per_second); }
+  /// Whether all the land in range is known and up to date, but for what is sealed.
   bool land_complete() const;
 
  private:
@@ -78,6 +84,7 @@ class Client final : private Connection::Listener {
     HashMap<EntityId, Buffer> own_fields;
     std::map<std::string, std::string, std::less<>> facts;
     std::vector<std::uint32_t> acts;  // Unanswered.
+    std::int32_t terrain_range_m = 0;
   };
 
   void on_message(const protocol::ServerMessage& message) override;
@@ -97,6 +104,8 @@ class Client final : private Connection::Listener {
   void handle(const protocol::GameEvent& event);
   void handle(const protocol::Fact& fact);
   void handle(const protocol::PathJob& job);
+  void handle(const protocol::TerrainRange& range) { session_->terrain_range_m = range.metres; }
+  void handle(const protocol::NodeData& data) { world_.horizon().apply(data); }
   void report(Event event);
 
   std::unique_ptr<Session> session_;
@@ -105,6 +114,7 @@ class Client final : private Connection::Listener {
   Ring<Event> events_;
   std::uint32_t last_request_ = 0;
   Instant now_;
+  Look look_;
 };
 
 }  // namespace worldhold::client

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "worldhold/client/horizon.hpp"
+#include "worldhold/client/openings.hpp"
 #include "worldhold/client/overlays.hpp"
 #include "worldhold/motion/collision.hpp"
 
@@ -22,13 +24,22 @@ class WorldView final : public CollisionSource {
   Overlays& overlays() { return overlays_; }
   const Overlays& overlays() const { return overlays_; }
 
+  Horizon& horizon() { return horizon_; }
+  /// Absent for a thin client.
+  const std::optional<Generator>& generator() const { return overlays_.land; }
+
+  /// Call it once a tick: the chunks to ask for next.
+  std::vector<protocol::WantChunk> next_wants(const Focus& focus, std::int32_t range_m);
+  /// It has edits that nobody could see from here, so it is left unknown.
+  bool is_sealed(ChunkPos pos) const { return exploring_ && openings_.is_sealed(pos) && !overlays_.known(pos); }
+
   /// Shows the edit at once, until settle() is called with its request.
   void predict(const protocol::Edit& edit);
   /// The edit, if it was predicted.
   std::optional<protocol::Edit> settle(std::uint32_t request);
   const std::vector<protocol::Edit>& predicted() const { return predicted_; }
 
-  /// Nothing for a chunk that is not known yet.
+  /// As it is stored, with any density. Nothing for a chunk that is not known yet.
   std::optional<MaterialId> voxel(VoxelPos pos);
   const CollisionChunk* collision(ChunkPos pos) override;
   /// False for a chunk that is not known yet.
@@ -51,9 +62,12 @@ class WorldView final : public CollisionSource {
   void take_overlay_changes();
 
   bool thin_;
-  std::optional<Generator> generator_;
+
   MaterialTable materials_;
   Overlays overlays_;
+  Horizon horizon_;
+  Openings openings_;
+  bool exploring_ = false;
   std::vector<protocol::Edit> predicted_;
   HashMap<ChunkPos, std::unique_ptr<Composed>> composed_;  // The few around the player.
   HashSet<ChunkPos> changed_;

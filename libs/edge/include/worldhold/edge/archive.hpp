@@ -12,9 +12,12 @@ struct ArchiveQuery {
     listing,  // The stored chunks of the sector that holds `pos`.
     overlay,  // The chunk's record.
     whole,    // Likewise, but with the generated land filled in, and even if nothing is stored.
+    node,     // The edits in a node of the octree, for one client.
   };
   Kind kind = Kind::listing;
   ChunkPos pos;
+  protocol::WantNode want;
+  SessionId asker{};
   bool operator==(const ArchiveQuery&) const = default;
 };
 
@@ -25,6 +28,7 @@ struct ArchiveAnswer {
   bool failed = false;
   std::vector<protocol::ListedChunk> listing;
   Buffer record;  // Empty when nothing is stored.
+  NodeEdits node;
 };
 
 }  // namespace worldhold::edge

@@ -72,7 +72,7 @@ class Edge {
   /// Tells every client, now and as they join.
   void announce(const protocol::AssetsChanged& assets);
 
-  /// Sends distant entities less often, the more so the higher the level. 0 is full detail.
+  /// Sends distant entities less often, and edits less far, the more so the higher the level. 0 is full detail.
   void shed(int level);
   EdgeCounts counts() const;
 

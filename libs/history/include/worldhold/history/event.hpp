@@ -18,6 +18,7 @@ struct Event {
     items,   // A Movement, in `detail`, for the voxel at `index`.
     chunk,   // An import or a fill of `after`, between the corners `index` and `more`. `detail` is the overlay before
              // it.
+    densities,  // Like voxels, for smooth ones that have kept their material.
   };
 
   ChunkPos chunk;
@@ -34,6 +35,7 @@ struct Event {
   std::string detail;
 
   bool operator==(const Event&) const = default;
+  bool is_edit() const { return kind == Kind::voxels || kind == Kind::densities; }
   /// The least box around its voxels.
   VoxelBox bounds() const;
 };
@@ -56,7 +58,7 @@ struct Filter {
 };
 
 /// Appends the record's edits and the transfers that have a place. Ore that comes to light is nobody's deed.
-[[nodiscard]] Result<void> add_events(const Record& record, std::vector<Event>& events);
+[[nodiscard]] Result<void> add_events(const Record& record, bool smooth, std::vector<Event>& events);
 /// By chunk in Morton order, and then oldest first. Those of one record keep their order.
 void sort_by_place(std::vector<Event>& events);
 

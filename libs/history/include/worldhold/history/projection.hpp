@@ -20,8 +20,9 @@ struct Retention {
 class Projection {
  public:
   /// `journal` is that journal's number, and it holds the records after `trimmed`.
-  Projection(const History& history, Retention retention, std::uint32_t journal, JournalPosition trimmed)
-      : database_(history.database()), retention_(retention), journal_(journal), position_(trimmed) {}
+  Projection(const History& history, Retention retention, std::uint32_t journal, JournalPosition trimmed,
+             bool smooth = false)
+      : database_(history.database()), retention_(retention), journal_(journal), smooth_(smooth), position_(trimmed) {}
 
   /// Call it first. A history with a gap would mislead a rollback, so one that does not fit the journal starts anew.
   [[nodiscard]] Result<void> meet_journal(JournalPosition committed, std::int64_t now_ms);
@@ -46,6 +47,7 @@ class Projection {
   const std::shared_ptr<sql::Database> database_;
   const Retention retention_;
   const std::uint32_t journal_;
+  const bool smooth_;
   std::atomic<JournalPosition> position_;
   std::atomic<std::size_t> waiting_bytes_ = 0;
   Mailbox<std::shared_ptr<const RecordRun>> added_;

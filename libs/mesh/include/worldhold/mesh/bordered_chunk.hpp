@@ -1,20 +1,21 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "worldhold/voxel/chunk.hpp"
+#include "worldhold/voxel/levels.hpp"
 
 namespace worldhold {
 
 /// A chunk and the voxels that touch it, with overlays applied: all that its mesh depends on. 77 KB, so not for a
 /// small stack.
 struct BorderedChunk {
-  static constexpr int side = chunk_side + 2;
+  static constexpr int side = bordered_side;
   /// The offsets of the 27 chunks that have a part in it.
   static constexpr ChunkBox parts{{-1, -1, -1}, {1, 1, 1}};
 
-  /// Each coordinate runs from -1 to 32: x fastest, then z, then y.
-  static constexpr int index_of(VoxelPos p) { return ((p.y + 1) * side + p.z + 1) * side + p.x + 1; }
+  static constexpr int index_of(VoxelPos p) { return bordered_index(p); }
 
   /// Takes what it needs of the chunk at `offset`, which is one of `parts`.
   void set_part(ChunkPos offset, const DenseChunk& chunk);
@@ -30,7 +31,11 @@ struct BorderedChunk {
     });
   }
 
-  std::array<MaterialId, side * side * side> voxels;
+  /// For a distant node, whose neighbour may be of another level: a mesh that is closed on every side leaves no crack.
+  /// What lets light through goes on past the border, but for the top of the sea.
+  void close_sides(std::span<const std::uint8_t> opacities, bool ends_at_sea_level);
+
+  BorderedVoxels voxels;
 };
 
 }  // namespace worldhold

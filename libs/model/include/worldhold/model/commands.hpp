@@ -7,6 +7,7 @@
 #include "worldhold/base/ids.hpp"
 #include "worldhold/base/time.hpp"
 #include "worldhold/motion/body.hpp"
+#include "worldhold/voxel/brush.hpp"
 #include "worldhold/voxel/item.hpp"
 #include "worldhold/voxel/material.hpp"
 
@@ -47,6 +48,7 @@ struct EditVoxel {
   std::uint32_t request = 0;
   VoxelPos pos;
   MaterialId material = 0;
+  std::optional<Brush> brush;  // In place of those two.
 };
 
 /// Answered by one Outcome.

@@ -6,6 +6,7 @@
 #include "worldhold/base/ids.hpp"
 #include "worldhold/base/time.hpp"
 #include "worldhold/motion/entity.hpp"
+#include "worldhold/voxel/brush.hpp"
 #include "worldhold/voxel/chunk.hpp"
 #include "worldhold/voxel/chunk_record.hpp"
 #include "worldhold/voxel/item.hpp"
@@ -48,12 +49,19 @@ struct Ended {
   std::string reason;
 };
 
+/// Says that `count` of a chunk's edits are just what the stroke does, so that clients can be sent that in their place.
+struct StrokeEdits {
+  Stroke stroke;
+  std::uint32_t count = 0;
+};
+
 /// All that one tick changed in one chunk.
 struct ChunkChange {
   ChunkPos pos;
   ChunkVersion before, after;  // after.count is before.count + 1.
   JournalPosition record = 0;
   std::uint32_t first_edit = 0, edit_count = 0;  // In Frame::edits.
+  std::vector<StrokeEdits> strokes;
 };
 
 /// The end of a request: refused, or with Refusal::none done, and whatever it changed committed to the journal.

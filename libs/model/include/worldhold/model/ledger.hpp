@@ -19,9 +19,6 @@ HolderId container_at(VoxelPos pos);
 inline constexpr std::uint64_t container_bit = std::uint64_t{1} << (serial_bits - 1);
 constexpr bool is_container(HolderId holder) { return (value_of(holder) & container_bit) != 0; }
 
-/// Containers are the voxels of this material.
-inline constexpr std::string_view chest_name = "chest";
-
 /// One end of a transfer: `outside`, an avatar, or the container at a position.
 struct Party {
   Party() = default;

@@ -18,6 +18,7 @@ struct PlayerLimits {
   std::uint32_t edits_per_second = 10;  // And as many requests about items.
   std::uint32_t edit_burst = 20;
   std::uint32_t spawn_offset_metres = 1500;  // How far from the spawn, along each axis, a newcomer may ask to start.
+  std::uint32_t brush_metres = 4;            // A brush's greatest radius.
 };
 
 [[nodiscard]] Result<void> check_spawn_offset(SpawnOffset offset, const PlayerLimits& limits);

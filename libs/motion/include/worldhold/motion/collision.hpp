@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "worldhold/base/bytes.hpp"
 #include "worldhold/voxel/chunk.hpp"
 
 namespace worldhold {
@@ -28,10 +29,11 @@ class VoxelMask {
   std::uint32_t uniform_row_ = 0;
 };
 
-/// All that movement needs of a chunk, in a sixteenth of its size.
+/// All that movement needs of a chunk. Without smooth ground, that is a sixteenth of its size.
 struct CollisionChunk {
   CollisionChunk() = default;
-  explicit CollisionChunk(MaterialTraits everywhere) : solid(everywhere.solid), liquid(everywhere.liquid) {}
+  explicit CollisionChunk(MaterialTraits everywhere, std::uint8_t density = 0)
+      : solid(everywhere.solid), liquid(everywhere.liquid), uniform_density(density) {}
   /// `voxels` is the land with its overlay applied.
   CollisionChunk(const DenseChunk& voxels, const MaterialTable& table);
 
@@ -39,9 +41,17 @@ struct CollisionChunk {
     solid.set(first, traits.solid, count);
     liquid.set(first, traits.liquid, count);
   }
+  void set(VoxelIndex first, MaterialId voxel, const MaterialTable& table, std::uint32_t count);
+
+  /// 0 unless the voxel is smooth.
+  std::uint8_t density(VoxelIndex index) const { return densities.empty() ? uniform_density : densities[index]; }
+  /// Solid, and no part of smooth ground.
+  bool is_block(VoxelIndex index) const { return solid.get(index) && density(index) == 0; }
 
   VoxelMask solid;
   VoxelMask liquid;
+  Buffer densities;  // Empty while all are the same.
+  std::uint8_t uniform_density = 0;
 };
 
 class CollisionSource {

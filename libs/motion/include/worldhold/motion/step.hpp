@@ -9,6 +9,8 @@ namespace worldhold {
 struct MotionRules {
   std::uint8_t ticks_per_second = 20;
   bool flight = false;
+  std::uint8_t flight_metres_per_second = 16;
+  bool smooth = false;  // The land has densities.
   bool operator==(const MotionRules&) const = default;
 };
 
@@ -22,7 +24,8 @@ class Mover {
   explicit Mover(MotionRules rules, std::int32_t run_speed = 5600);
 
   /// Moves a body by one tick. False, with the body unchanged, when a chunk that it needs is not here yet.
-  /// A body walks up single steps by itself, and one that is inside solid voxels rises until it is free.
+  /// A body walks up single steps and slopes of 60 degrees by itself, and one that is inside solid voxels rises until
+  /// it is free.
   [[nodiscard]] bool step(Body& body, const Input& input, CollisionSource& world) const;
 
  private:
@@ -32,7 +35,7 @@ class Mover {
   std::int32_t run_speed_, fly_speed_, swim_speed_, jump_speed_, fall_speed_max_, gravity_;
   // The share of the gap to the wanted velocity that one tick closes, in 256ths.
   std::int32_t ground_grip_, air_grip_;
-  bool flight_;
+  bool flight_, smooth_;
 };
 
 }  // namespace worldhold

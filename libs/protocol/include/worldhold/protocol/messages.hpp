@@ -12,8 +12,10 @@
 #include "worldhold/motion/entity.hpp"
 #include "worldhold/motion/step.hpp"
 #include "worldhold/terrain/generator.hpp"
+#include "worldhold/voxel/brush.hpp"
 #include "worldhold/voxel/chunk_record.hpp"
 #include "worldhold/voxel/item.hpp"
+#include "worldhold/voxel/levels.hpp"
 #include "worldhold/voxel/refusal.hpp"
 
 // What travels on the reliable lanes. A message is its place in its variant, then its fields in the order declared
@@ -34,6 +36,8 @@ struct Welcome {
   std::uint16_t payload_bytes = 1200;  // The most that either side sends at once.
   std::uint32_t visible_max = 16384;   // Entities.
   bool free_building = true;           // Or else placing a voxel takes an item.
+  std::uint16_t horizon_m = 0;
+  std::uint8_t brush_m = 0;  // 0 unless the world is smooth.
 };
 
 /// The last message.
@@ -78,6 +82,7 @@ struct EditedChunk {
   std::uint32_t run_change = 0;  // The run of the version that the edits apply to, xor SectorEdits::run: mostly 0.
   std::uint64_t count = 0;       // Of that version. The edits make (SectorEdits::run, count + 1).
   std::uint32_t edit_count = 0;
+  std::vector<Stroke> strokes;
 };
 
 struct SectorEdits {
@@ -164,9 +169,23 @@ struct PathJob {
   VoxelPos from, to;
 };
 
-using ServerMessage = std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData,
-                                   ChunkUnavailable, Outcome, Chat, Name, AssetsChanged, InventoryView, TradeView,
-                                   ContainerView, Waiting, EntityTypes, OwnFields, Vanished, GameEvent, Fact, PathJob>;
+/// How far the client is sent edits from now on, in place of Welcome::terrain_range_m.
+struct TerrainRange {
+  std::uint16_t metres = 0;
+};
+
+/// The answer to WantNode.
+struct NodeData {
+  NodePos node;
+  bool refused = false;  // It is out of the client's view, or the server cannot read it.
+  std::array<std::uint32_t, 8> stamps{};
+  std::optional<Bytes> voxels;  // Absent unless they were asked for, and are other than the client's.
+};
+
+using ServerMessage =
+    std::variant<Welcome, Goodbye, Materials, SectorListing, SectorDropped, SectorEdits, ChunkData, ChunkUnavailable,
+                 Outcome, Chat, Name, AssetsChanged, InventoryView, TradeView, ContainerView, Waiting, EntityTypes,
+                 OwnFields, Vanished, GameEvent, Fact, PathJob, TerrainRange, NodeData>;
 
 struct Edit {
   std::uint32_t request = 0;
@@ -216,7 +235,22 @@ struct PathFound {
   std::optional<std::vector<VoxelPos>> path;  // Absent if the client's land is not up to date.
 };
 
-using ClientMessage = std::variant<Edit, WantChunk, WantName, Say, UseItems, Act, PathFound>;
+/// Answered by an Outcome.
+struct Sculpt {
+  std::uint32_t request = 0;
+  Brush brush;
+};
+
+/// A client may have this many WantNode unanswered.
+inline constexpr std::size_t nodes_wanted_max = 64;
+
+struct WantNode {
+  NodePos node;
+  std::optional<std::uint32_t> held;  // The stamp_of the voxels that the client has. Absent: it needs none.
+  bool operator==(const WantNode&) const = default;
+};
+
+using ClientMessage = std::variant<Edit, WantChunk, WantName, Say, UseItems, Act, PathFound, Sculpt, WantNode>;
 
 /// Appends the message, with its length in front, as a lane carries it.
 void encode(const ServerMessage& message, Buffer& out);

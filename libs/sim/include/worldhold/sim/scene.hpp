@@ -91,6 +91,8 @@ class Scene {
   std::optional<MaterialId> voxel(VoxelPos pos);
   void set_voxel(VoxelPos pos, MaterialId material);
   void fill(const VoxelBox& box, MaterialId material);
+  /// Returns how many voxels have changed their material.
+  std::size_t sculpt(const Brush& brush);
   /// Empty if the voxel carries none. It is lost when the voxel is edited.
   std::string data_at(VoxelPos pos);
   void set_data_at(VoxelPos pos, std::string data);

@@ -15,6 +15,8 @@ using DenseChunk = std::array<MaterialId, chunk_volume>;
 
 /// Copies the touched voxels of `overlay` onto `base`.
 void apply_overlay(DenseChunk& base, const DenseChunk& overlay);
+/// Takes the densities off a smooth world's chunk.
+void keep_materials_only(DenseChunk& voxels);
 
 /// A chunk at rest in memory: a palette, and as few bits a voxel as that needs.
 class Chunk {

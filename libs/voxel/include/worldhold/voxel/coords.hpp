@@ -24,6 +24,9 @@ struct GridPos {
 
 using VoxelPos = GridPos<0>;
 using ChunkPos = GridPos<chunk_bits>;
+/// To the six neighbours: -x, +x, -y, +y, -z and +z.
+inline constexpr VoxelPos side_steps[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+
 /// An octant of 4 x 4 x 4 chunks: what a client watches for edits.
 inline constexpr int sector_bits = 7;
 using SectorPos = GridPos<sector_bits>;

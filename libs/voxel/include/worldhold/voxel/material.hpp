@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "worldhold/base/error.hpp"
+#include "worldhold/voxel/smooth.hpp"
 
 namespace worldhold {
 
@@ -40,6 +41,17 @@ enum : MaterialId {
 };
 }  // namespace materials
 
+/// Containers are the voxels of this material, which follows the built-in ones.
+inline constexpr std::string_view chest_name = "chest";
+
+/// These two are for smooth worlds. A block is just outside the ground, which therefore closes in on it without a gap.
+constexpr bool is_block(MaterialId voxel) {
+  return !is_smooth(voxel) && voxel != materials::air && voxel != materials::water;
+}
+constexpr int density_of(MaterialId voxel) {
+  return is_smooth(voxel) ? voxel & density_max : is_block(voxel) ? density_inside - 1 : 0;
+}
+
 /// How a material looks, and what it does to a body in it.
 struct MaterialTraits {
   std::uint32_t rgb = 0;
@@ -63,6 +75,8 @@ std::optional<std::uint32_t> colour_in_name(std::string_view name);
 /// The traits of a built-in material or a colour. Any other name is solid, with a colour made from its letters.
 MaterialTraits default_traits(std::string_view name);
 
+[[nodiscard]] Result<void> check_material_count(std::size_t count, bool smooth);
+
 /// A world's materials. An id never changes once it is given.
 class MaterialTable {
  public:
@@ -76,10 +90,16 @@ class MaterialTable {
 
   std::size_t size() const { return materials_.size(); }
   const std::vector<Material>& all() const { return materials_; }
-  const Material& operator[](MaterialId id) const { return materials_[id]; }
-  std::string name_of(MaterialId id) const { return id < size() ? materials_[id].name : "unknown"; }
+  /// A voxel's material. An id past the table's end that has the form of a smooth voxel is one.
+  MaterialId material_of(MaterialId voxel) const { return voxel < size() ? voxel : base_material(voxel); }
+  /// 0 unless it is smooth.
+  std::uint8_t density(MaterialId voxel) const { return voxel >= size() && is_smooth(voxel) ? voxel & density_max : 0; }
+  const Material& operator[](MaterialId voxel) const { return materials_[material_of(voxel)]; }
+  std::string name_of(MaterialId voxel) const { return material_of(voxel) < size() ? (*this)[voxel].name : "unknown"; }
   /// An id that this table lacks is solid: a client may hear of a voxel before it hears of its material.
-  MaterialTraits traits(MaterialId id) const { return id < size() ? materials_[id].traits : MaterialTraits{}; }
+  MaterialTraits traits(MaterialId voxel) const {
+    return material_of(voxel) < size() ? (*this)[voxel].traits : MaterialTraits{};
+  }
 
  private:
   std::vector<Material> materials_;

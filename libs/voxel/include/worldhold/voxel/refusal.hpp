@@ -37,6 +37,10 @@ enum class Refusal : std::uint8_t {
   claimed,
   out_of_sight,
   unknown_outcome,  // Unlike the others, it may have taken effect.
+  not_smooth,
+  bad_brush,
+  bad_brush_radius,
+  bad_brush_material,
 };
 
 /// A sentence for the player.

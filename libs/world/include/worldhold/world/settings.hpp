@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,8 @@ struct JwtSettings {
 /// The contents of worldhold.toml.
 struct Settings {
   TerrainSettings terrain;
+  /// Names in terrain/, and their spacing. Opening a world reads them into `terrain`.
+  std::map<std::string, std::int32_t> structures;
   std::optional<VoxelPos> spawn;  // Absent: where the generator puts it.
 
   std::string listen = "127.0.0.1:7770";
@@ -51,6 +54,7 @@ struct Settings {
   std::uint32_t players_max = 20'000;
   std::uint32_t entity_view_metres = 128;
   std::uint32_t terrain_view_metres = 256;
+  std::uint32_t horizon_metres = 8192;
   std::uint32_t client_bytes_per_second = 24'000;
 
   std::uint32_t datagram_bytes = 1225;

@@ -123,6 +123,8 @@ class World {
   [[nodiscard]] Result<std::optional<Buffer>> read_chunk(ChunkPos pos) const;
   /// As fresh as read_chunk. A damaged chunk is listed, with a version that no client holds.
   [[nodiscard]] Result<std::vector<ListedChunk>> list_chunks(const ChunkBox& box) const;
+  /// Of level 1 or more, and inside the world. It runs some seconds behind the chunks.
+  Result<NodeEdits> read_node(NodePos node) const;
   /// The caller has checked the token. It needs no tick to finish, and with a manual seed it pumps for itself.
   AdminResponse admin(const AdminRequest& request);
 

@@ -35,7 +35,7 @@ class WorldReader {
 
   /// `data` is ChunkRecord::data.
   using VisitVoxels = std::function<Result<void>(ChunkPos, const DenseChunk& voxels, Bytes data)>;
-  /// Likewise, with what a player would see: the land with its edits on top.
+  /// Likewise, with what a player would see: the land with its edits on top, as materials without densities.
   [[nodiscard]] Result<void> read_voxels(std::span<const ChunkPos> chunks, const VisitVoxels& visit);
 
   /// What a player would see at each position, as ids of materials().
