@@ -1,10 +1,10 @@
-// The name of the folder in FUZZ_CORPUS picks the parser, and the folder is given that parser's seeds.
-// Where a format has checksums or compression, the input is what lies inside them, so that mutations reach the parser.
+// The readers of other tools' files.
 #include <sqlite3.h>
 
 #include <fstream>
 
 #include "builders.hpp"
+#include "parser.hpp"
 #include "worldhold/formats/import.hpp"
 #include "worldhold/voxel/voxel_data.hpp"
 
@@ -13,10 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Parser {
-  Strings seeds;
-  std::function<void(const string&)> run;
-};
+using fuzz::Parser;
 
 fs::path scratch_file(const string& name, const string& bytes) {
   static const fs::path folder = fs::canonical("/proc/self/exe").parent_path() / "../scratch";
@@ -136,28 +133,7 @@ std::map<string, Parser> all_parsers() {
   };
 }
 
-const Parser& chosen_parser() {
-  static const Parser parser = [] {
-    const char* corpus = std::getenv("FUZZ_CORPUS");
-    ensure(corpus != nullptr, "FUZZ_CORPUS is set, as fuzz/run sets it");
-    Parser chosen = all_parsers().at(fs::path(corpus).filename());
-    for (std::size_t i = 0; i < chosen.seeds.size(); ++i) {
-      std::ofstream(fs::path(corpus) / ("seed-" + std::to_string(i)), std::ios::binary) << chosen.seeds[i];
-    }
-    return chosen;
-  }();
-  return parser;
-}
-
 }  // namespace
 }  // namespace worldhold::formats::build
 
-extern "C" [[gnu::visibility("default")]] int LLVMFuzzerInitialize(int*, char***) {
-  worldhold::formats::build::chosen_parser();
-  return 0;
-}
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  worldhold::formats::build::chosen_parser().run(std::string(bytes, bytes + size));
-  return 0;
-}
+worldhold::fuzz::Parsers worldhold::fuzz::import_parsers() { return formats::build::all_parsers(); }

@@ -38,7 +38,7 @@ class Town {
       hands_.push_back({plot_metres / 2, 0, plot_metres / 2});
       if (player % 20 == 0) tick();
     }
-    while (world->status().avatars < player_count) tick();
+    for (; world->status().avatars < player_count; std::this_thread::sleep_for(std::chrono::milliseconds(5))) tick();
   }
 
   void tick() {

@@ -14,6 +14,11 @@
 #define WORLDHOLD_AVX2
 #endif
 
+// The benchmark's scalar build makes it one lane.
+#ifndef WORLDHOLD_VECTOR_BYTES
+#define WORLDHOLD_VECTOR_BYTES 16
+#endif
+
 namespace worldhold::terrain {
 
 template <class Lane, int Bytes>
@@ -50,7 +55,7 @@ WORLDHOLD_KERNEL inline void save_narrowed(std::int16_t* to, V lanes) {
 /// `value` in every lane, unless it is a vector already.
 template <class V, class Value>
 WORLDHOLD_KERNEL inline V spread(Value value) {
-  if constexpr (sizeof(Value) == sizeof(V)) {
+  if constexpr (std::is_same_v<Value, V>) {
     return value;
   } else {
     return V{} + static_cast<std::decay_t<decltype(V{}[0])>>(value);
@@ -92,7 +97,7 @@ void with_vectors([[maybe_unused]] VectorWidth width, const Work& work) {
 #ifdef WORLDHOLD_AVX2
   if (width == VectorWidth::bits_256) return with_avx2(work);
 #endif
-  work.template operator()<16>();
+  work.template operator()<WORLDHOLD_VECTOR_BYTES>();
 }
 
 }  // namespace worldhold::terrain

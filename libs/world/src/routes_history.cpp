@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include "json.hpp"
 #include "rollback.hpp"
@@ -64,11 +64,12 @@ class EventWriter {
  public:
   EventWriter(const Services& world, std::map<AvatarId, std::string> names) : world_(world), names_(std::move(names)) {}
 
-  void write(const Event& event, const VoxelBox& box, std::string& out) {
-    const auto to = std::back_inserter(out);
-    fmt::format_to(to, R"({{"time":"{}","player":{},"cause":"{}","action":"{}","position":"{}")",
-                   format_instant(event.time_ms), player_of(event), cause_names[value_of(event.cause)],
-                   deed_names[value_of(event.deed)], to_string(box.min));
+  void write(const Event& event, const VoxelBox& box, fmt::memory_buffer& out) {
+    const auto to = fmt::appender(out);
+    if (std::exchange(time_ms_, event.time_ms) != event.time_ms) time_ = format_instant(event.time_ms);
+    fmt::format_to(to, FMT_COMPILE(R"({{"time":"{}","player":{},"cause":"{}","action":"{}","position":"{},{},{}")"),
+                   time_, player_of(event), cause_names[value_of(event.cause)], deed_names[value_of(event.deed)],
+                   box.min.x, box.min.y, box.min.z);
     if (event.cause == Cause::rollback) fmt::format_to(to, R"(,"rollback":{})", value_of(event.actor));
     if (box.min != box.max) fmt::format_to(to, R"(,"box":"{}")", to_string(box));
     if (event.kind == Event::Kind::items) {
@@ -78,10 +79,10 @@ class EventWriter {
       fmt::format_to(to, R"(,"item":{},"amount":{})", quoted(item.kind), gains ? item.amount : -item.amount);
     } else {
       if (event.kind == Event::Kind::voxels)
-        fmt::format_to(to, R"(,"voxels":{},"before":{})", event.more + 1, material(event.before));
-      if (event.after != as_generated) fmt::format_to(to, R"(,"after":{})", material(event.after));
+        fmt::format_to(to, FMT_COMPILE(R"(,"voxels":{},"before":{})"), event.more + 1, material(event.before));
+      if (event.after != as_generated) fmt::format_to(to, FMT_COMPILE(R"(,"after":{})"), material(event.after));
     }
-    out += '}';
+    out.push_back('}');
   }
 
  private:
@@ -106,6 +107,8 @@ class EventWriter {
   const Services& world_;
   std::map<AvatarId, std::string> names_, players_;
   std::map<MaterialId, std::string> materials_;
+  std::int64_t time_ms_ = INT64_MIN;
+  std::string time_;
 };
 
 }  // namespace
@@ -125,12 +128,13 @@ Reply get_history(const Services& world, const AdminRequest& request) {
   return world.accounts.names(std::vector<std::uint64_t>(actors.begin(), actors.end()))
       .map([&](std::map<AvatarId, std::string> names) {
         EventWriter writer(world, std::move(names));
-        std::string body = fmt::format(R"({{"more":{},"events":[)", more);
+        fmt::memory_buffer events;
         for (const auto& [event, box] : *found) {
-          if (body.back() != '[') body += ',';
-          writer.write(event, box, body);
+          if (events.size() > 0) events.push_back(',');
+          writer.write(event, box, events);
         }
-        return AdminResponse{.body = std::move(body) + "]}"};
+        return AdminResponse{.body = fmt::format(R"({{"more":{},"events":[{}]}})", more,
+                                                 std::string_view(events.data(), events.size()))};
       });
 }
 

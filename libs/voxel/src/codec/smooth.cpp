@@ -40,21 +40,27 @@ class SmoothModel {
       const int back = (corner & 1) + (corner >> 1 & 1) * chunk_side + (corner >> 2) * smooth_layer;
       near[corner] = (corner & edges) != 0 ? as_generated : voxels_[index - back];
     }
+    // The rows before also show what lies ahead.
+    const auto is_alike = [&](int back) { return index >= back && voxels_[index - back] == near[1]; };
+    const auto ahead = [&] {
+      return is_alike(chunk_side - 1) + 2 * is_alike(smooth_layer - chunk_side) + 4 * (near[7] == near[1]);
+    };
     // Most of a chunk lies amid its like, where one question is enough.
     if (near[1] == near[2] && near[1] == near[4] && sort_of(near[1]) != band &&
-        ask(coder_, amid_chances_[sort_of(near[1])][near[7] == near[1] ? 1 : 0], truth == near[1]))
+        ask(coder_, amid_chances_[sort_of(near[1])][ahead()], truth == near[1]))
       return near[1];
     const auto [guess, quality] = predict(index, near);
-    const int level = quality == 4 ? 3 : guess < 8 ? 0 : guess > density_max - 8 ? 2 : 1;
+    const int level =
+        quality == 4 ? 5 : (guess > -8) + (guess > 8) + (guess > density_max - 8) + (guess > density_max + 8);
     const Sort sort = code_sort(
         sort_chances_[(sort_of(near[1]) * sort_count + sort_of(near[2])) * sort_count + sort_of(near[4])][level],
-        sort_of(truth));
+        coarse_sort_chances_[sort_of(near[1])][level], sort_of(truth));
     if (sort == untouched) return as_generated;
     if (sort == other)
       return code_like(truth, near, 2, [](MaterialId voxel) { return sort_of(voxel) == other ? voxel : as_generated; });
     int density = sort == open ? 0 : density_max;
     if (sort == band)
-      density = std::clamp(code_density(std::clamp(guess, 1, density_max - 1), quality, density_of(truth)), 1,
+      density = std::clamp(code_density(index, std::clamp(guess, 1, density_max - 1), quality, density_of(truth)), 1,
                            density_max - 1);
     const bool inside = density >= density_inside;
     const auto on_this_side = [inside](MaterialId voxel) {
@@ -102,22 +108,26 @@ class SmoothModel {
     return count != 0 ? Guess{sum / count, 3} : Guess{last_blind_, 4};
   }
 
-  Sort code_sort(std::array<Chance, sort_count>& chances, Sort truth) {
+  Sort code_sort(std::array<Chance, sort_count>& chances, std::array<Chance, sort_count>& coarse, Sort truth) {
     int sort = 0;
-    while (sort < other && !ask(coder_, chances[sort], sort == truth)) ++sort;
+    while (sort < other && !ask(coder_, chances[sort], coarse[sort], sort == truth)) ++sort;
     return static_cast<Sort>(sort);
   }
 
   /// The error's length in bits, one question at a time, then its top bit after the first, then the rest as it is.
-  int code_density(int guess, int quality, int truth) {
+  int code_density(int index, int guess, int quality, int truth) {
     const auto error = static_cast<std::uint32_t>(to_zigzag(truth - guess)) + 1;
-    auto& chances = error_chances_[quality][std::min(last_width_ / 2, 2)];
+    // Errors are large along the creases between shapes.
+    const auto width_at = [&](int back) { return widths_[(index - back) & (smooth_layer - 1)]; };
+    auto& chances =
+        error_chances_[quality][std::min((width_at(1) + width_at(chunk_side) + width_at(smooth_layer) + 1) / 3, 5)];
     int width = 0;
-    while (width < 9 && ask(coder_, chances[width], error >> (width + 1) != 0)) ++width;
+    while (width < 9 && ask(coder_, chances[width], coarse_error_chances_[quality][width], error >> (width + 1) != 0))
+      ++width;
     std::uint32_t coded = 1;
     if (width > 0) coded = 2 + (ask(coder_, top_bit_chances_[quality][width], (error >> (width - 1) & 1) != 0) ? 1 : 0);
     if (width > 1) coded = coded << (width - 1) | coder_.pick(1U << (width - 1), error & ((1U << (width - 1)) - 1));
-    last_width_ = width;
+    widths_[index & (smooth_layer - 1)] = static_cast<std::uint8_t>(width);
     const int density = guess + static_cast<int>(from_zigzag(coded - 1));
     if (quality == 4) last_blind_ = density;
     return density;
@@ -142,11 +152,13 @@ class SmoothModel {
   const MaterialId* voxels_;
   std::array<bool, chunk_rows> repeats_{};
   bool repeated_ = false;
-  int last_width_ = 0, last_blind_ = density_inside;
+  std::array<std::uint8_t, smooth_layer> widths_{};  // Of the last error in each column.
+  int last_blind_ = density_inside;
   std::array<MaterialId, 3> lasts_{materials::air, materials::stone, as_generated};
-  Chance repeat_chances_[2][2], amid_chances_[sort_count][2], error_chances_[5][3][10], top_bit_chances_[5][10],
-      like_chances_[3][4][8];
-  std::array<Chance, sort_count> sort_chances_[sort_count * sort_count * sort_count][4];
+  Chance repeat_chances_[2][2], amid_chances_[sort_count][8], error_chances_[5][6][10], coarse_error_chances_[5][10],
+      top_bit_chances_[5][10], like_chances_[3][4][8];
+  std::array<Chance, sort_count> sort_chances_[sort_count * sort_count * sort_count][6],
+      coarse_sort_chances_[sort_count][6];
 };
 
 constexpr std::size_t row_bytes = chunk_side * sizeof(MaterialId);
