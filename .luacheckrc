@@ -4,4 +4,4 @@ read_globals = {
   "claims", "define", "entity", "facts", "game", "http", "items", "json", "message", "on", "players", "store", "test",
   "timer", "world",
 }
-files["bench/rules/minetest.lua"] = { std = "lua51", read_globals = { "minetest", "VoxelArea" } }
+files["bench/*/minetest.lua"] = { std = "lua51", read_globals = { "minetest", "vector", "VoxelArea" } }

@@ -7,7 +7,7 @@ namespace worldhold::bench {
 using testing::must;
 
 RowLog::RowLog(std::filesystem::path file) : file_(std::move(file)) {
-  std::ofstream{file_};
+  std::ofstream(file_).close();
   db_ = must(sql::Database::sqlite(file_)->snapshot());
   must(
       db_->script("COMMIT; PRAGMA journal_mode = WAL; PRAGMA cache_size = -1000000; PRAGMA mmap_size = 4000000000; "

@@ -113,8 +113,11 @@ void count_view(const char* url) {
 }  // namespace
 }  // namespace worldhold::bench
 
-int main(int /*argc*/, char** argv) {
+int main(int /*argc*/, char** argv) try {
   using namespace worldhold::bench;
   const std::string_view job = argv[1];
   job == "smooth" ? measure_smooth() : job == "chunks" ? count_chunks(argv[2]) : count_view(argv[2]);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -97,7 +97,10 @@ export class WorldMap {
     const { drag } = this;
     if (!drag) return;
     drag.moved = true;
-    if (!drag.draws) return this.goTo(this.centre.x + drag.x - x, this.centre.z + drag.z - z);
+    if (!drag.draws) {
+      this.goTo(this.centre.x + drag.x - x, this.centre.z + drag.z - z);
+      return;
+    }
     this.box = { x0: Math.min(x, drag.x), z0: Math.min(z, drag.z), x1: Math.max(x, drag.x), z1: Math.max(z, drag.z) };
     this.redraw();
   }

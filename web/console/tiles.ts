@@ -55,7 +55,10 @@ export class Tiles {
 
   /** Without a place, all. */
   outdate(x?: number, z?: number): void {
-    if (x === undefined || z === undefined) return this.tiles.forEach((tile) => (tile.fresh = false));
+    if (x === undefined || z === undefined) {
+      this.tiles.forEach((tile) => (tile.fresh = false));
+      return;
+    }
     for (let metres = 1; metres <= METRES_MAX; metres *= 2) {
       const corner = (at: number) => Math.floor(at / (metres * PIXELS)) * metres * PIXELS;
       const tile = this.tiles.get([corner(x), corner(z), metres].join());

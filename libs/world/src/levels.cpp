@@ -91,7 +91,7 @@ Result<void> Levels::compare(const store::Store& nodes, const ChunkBox& box) {
   HashMap<ChunkPos, std::uint64_t> sources;
   for (const ListedChunk& chunk : *chunks)
     sources[NodePos{0, chunk.pos}.parent().at] += source_of(chunk.pos, chunk.version);
-  const auto listed = nodes.keys({place_of(low), place_of(high)}, [&](ChunkPos place) {
+  auto listed = nodes.keys({place_of(low), place_of(high)}, [&](ChunkPos place) {
     sources.try_emplace(place - place_of({1}), 0);
     return true;
   });

@@ -153,6 +153,7 @@ Setting spacings(std::string_view name, std::map<std::string, std::int32_t>& fie
     return {};
   };
   std::vector<std::string> pairs;
+  pairs.reserve(field.size());
   for (const auto& [key, metres] : field) pairs.push_back(fmt::format("{} = {}", toml_string(key), metres));
   return {name, comment, read, fmt::format("{{ {} }}", fmt::join(pairs, ", "))};
 }

@@ -111,7 +111,8 @@ Result<std::int64_t> parse_time(std::string_view typed, std::int64_t now_ms) {
       cctz::convert(Moment(std::chrono::milliseconds(now_ms)), zone.value_or(cctz::utc_time_zone())));
   const auto wall =
       wall_clock(std::string(clock.empty() && !day.empty() ? "00:00" : clock), today - (day == "yesterday" ? 1 : 0));
-  if (!wall || (clock.empty() && day.empty())) return wrong("is not a time such as 2h, 18:00, 2026-12-31 18:00 or 2026-12-31T18:00:00+01:00");
+  if (!wall || (clock.empty() && day.empty()))
+    return wrong("is not a time such as 2h, 18:00, 2026-12-31 18:00 or 2026-12-31T18:00:00+01:00");
   if (!zone) return wrong("has no zone that is known here: write it as UTC, +01:00 or Europe/Berlin");
   const cctz::time_zone::civil_lookup found = zone->lookup(cctz::convert(*wall, cctz::utc_time_zone()));
   if (found.kind == found.SKIPPED) return wrong("never was, since the clocks went forward then");
