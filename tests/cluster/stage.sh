@@ -60,6 +60,8 @@ stop_process() {
 # metric NAME SERVER...: the sum.
 metric() {
   local server
-  for server in "${@:2}"; do "${on_hub[@]}" curl --silent --max-time 2 "${urls[$server]}/metrics" || true; done |
+  for server in "${@:2}"; do
+    "${on_hub[@]}" curl --silent --max-time 2 --oauth2-bearer "$(tail -n 1 "$server/admin")" "${urls[$server]}/metrics" || true
+  done |
     awk -v name="worldhold_$1" '$1 == name { sum += $2 } END { print sum + 0 }'
 }

@@ -78,7 +78,7 @@ test(
       );
       assert.match(refused.reason, /brush_metres/);
 
-      for (let press = 0; press < 4; press++) await page.keyboard.press("KeyR");
+      for (let press = 0; press < 4; press++) await page.keyboard.press("Backslash");
       const { beside } = await page.until(() => game.client.aim());
       await page.keyboard.press("KeyE");
       await page.until((pos) => game.client.materials()[game.client.voxel(pos)]?.name === "planks", beside);

@@ -48,7 +48,7 @@ export class Builder {
       const target = client.aim();
       if (target) hotbar.hold(target.material);
     });
-    controls.bind("KeyR", () => this.changeTip(1, 0));
+    controls.bind("Backslash", () => this.changeTip(1, 0));
     controls.bind("BracketLeft", () => this.changeTip(0, -0.5));
     controls.bind("BracketRight", () => this.changeTip(0, 0.5));
     client.on("state", () => document.body.classList.toggle("smooth", this.radiusMax > 0));

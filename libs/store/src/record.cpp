@@ -40,7 +40,7 @@ bool copy_header(Bytes from, HeaderCopy& copy) {
     std::memcpy(copy.data(), from.data(), copy.size());
   } else {
     copy = {};
-    std::memcpy(copy.data(), from.data(), from.size());
+    std::copy(from.begin(), from.end(), copy.begin());
   }
   return header_bytes_of(copy.data()) > fields_offset && header_bytes_of(copy.data()) <= from.size();
 }
