@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "../src/record.hpp"
 #include "fake_disk.hpp"
 #include "model.hpp"
 
@@ -7,6 +8,12 @@ namespace worldhold::store {
 namespace {
 
 using ::testing::HasSubstr;
+
+TEST(Record, IsNotFoundInAFileThatHasNoBytes) {
+  Buffer value;
+  EXPECT_FALSE(scan_record({}, 0, 0, value));
+  EXPECT_FALSE(read_record({}, 0, 0, value));
+}
 
 /// A closed store whose values are all of one size, and can be found in its files.
 class Damage : public ::testing::Test {
