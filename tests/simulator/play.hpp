@@ -16,15 +16,6 @@ inline Settings small_world(std::uint64_t seed) {
   return {.terrain = {.seed = seed}, .entity_view_metres = 96, .terrain_view_metres = terrain_range_m};
 }
 
-class DirectLink final : public AdminLink {
- public:
-  explicit DirectLink(World& world) : world_(world) {}
-  Result<std::string> call(const AdminRequest& request) override { return body_of(world_.admin(request)); }
-
- private:
-  World& world_;
-};
-
 /// Lays a slab of a new colour across the top of a chunk.
 inline Result<void> import_slab(Simulator& sim, ChunkPos pos) {
   DenseChunk voxels;
@@ -32,7 +23,7 @@ inline Result<void> import_slab(Simulator& sim, ChunkPos pos) {
   std::fill_n(voxels.rbegin(), chunk_side * chunk_side, 0);
   ChunkPatch patch{pos};
   encode_voxels(voxels, patch.voxels);
-  DirectLink link(sim.world());
+  LocalLink link(sim.world());
   ImportJob job(link);
   const std::string name = "#" + std::to_string(sim.random.between(100000, 999999));
   return job.add(patch).and_then([&] { return job.publish(std::vector{Material{name, default_traits(name)}}); });

@@ -114,7 +114,7 @@ TEST(Brushes, OfTheRulesDigUnderAPlayerAndARollbackPutsEveryDensityBack) {
   EXPECT_NEAR(static_cast<double>(start.y - ann.client.body()->feet.y) / units_per_metre, 5, 0.3);
   EXPECT_TRUE(ann.client.body()->on_ground);
 
-  must(DirectLink(arena.world()).call({"POST", "/admin/rollbacks", {{"player", ann.name}, {"apply", "true"}}}));
+  must(LocalLink(arena.world()).call({"POST", "/admin/rollbacks", {{"player", ann.name}, {"apply", "true"}}}));
   arena.ticks(100);
   EXPECT_TRUE(chunk_on_server(arena.world(), under) == before);
   expect_same_land(arena, ann);

@@ -5,7 +5,7 @@ namespace worldhold::simulator {
 namespace {
 
 void fill(Simulator& sim, const VoxelBox& box, const std::string& material) {
-  must(DirectLink(sim.world())
+  must(LocalLink(sim.world())
            .call({"POST",
                   "/admin/fill",
                   {{"box", to_string(box.min) + ":" + to_string(box.max)}, {"material", material}}}));
