@@ -25,25 +25,25 @@ in vec3 point, normal;
 in vec4 shares;
 flat in ivec4 materials;
 
-// The material's top, cast along the axis that the ground faces most.
-vec3 albedoOf(int material, vec2 at, vec2 alongX, vec2 alongY) {
+// The material's top, cast along each axis as far as the ground faces that way.
+vec3 albedoOf(int material, vec3 axes, vec3 alongX, vec3 alongY) {
   vec4 look = round(texelFetch(looks, ivec2(material, 0), 0) * 255.0);
-  vec3 albedo = textureGrad(tiles, vec3(at, look.x), alongX, alongY).rgb;
+  vec3 albedo = axes.x * textureGrad(tiles, vec3(point.zy, look.x), alongX.zy, alongY.zy).rgb +
+                axes.y * textureGrad(tiles, vec3(point.xz, look.x), alongX.xz, alongY.xz).rgb +
+                axes.z * textureGrad(tiles, vec3(point.xy, look.x), alongX.xy, alongY.xy).rgb;
   int finish = int(look.w);
   if ((finish & ${FINISH.textured}) == 0) albedo *= linear(texelFetch(colours, ivec2(material, 0), 0).rgb);
   return (finish & ${FINISH.living}) != 0 ? albedo * growthAt(point.xz, point) : albedo;
 }
 
-vec2 castOn(vec3 facing, vec3 at) { return facing.y >= max(facing.x, facing.z) ? at.xz : facing.x > facing.z ? at.zy : at.xy; }
-
 void main() {
-  vec3 facing = normalize(normal), size = abs(facing);
-  vec2 at = castOn(size, point), alongX = castOn(size, dFdx(point)), alongY = castOn(size, dFdy(point));
-  vec3 albedo = albedoOf(materials.x, at, alongX, alongY), first = albedo;
+  vec3 facing = normalize(normal), axes = pow(abs(facing), vec3(8.0)), alongX = dFdx(point), alongY = dFdy(point);
+  axes /= axes.x + axes.y + axes.z;
+  vec3 albedo = albedoOf(materials.x, axes, alongX, alongY), first = albedo;
   vec4 weights = clamp(shares, 0.0, 1.0);
   for (int other = 1; other < 4; ++other) {
-    if (materials[other] != materials.x) albedo += (albedoOf(materials[other], at, alongX, alongY) - first) * weights[other];
+    if (materials[other] != materials.x) albedo += (albedoOf(materials[other], axes, alongX, alongY) - first) * weights[other];
   }
-  float tone = (noise(at * 0.5, 128) - 0.5) * 0.25 * nearness(point);
+  float tone = (noise((point.xz + point.y) * 0.5, 128) - 0.5) * 0.25 * nearness(point);
   show(throughFog(max(albedo, 0.0) * (1.0 + tone) * lightOn(point + facing * 0.15, facing, 1.0), point), 1.0);
 }`;
