@@ -33,10 +33,11 @@ void add_bots(Command& root) {
   const auto& verify = command.integer("--verify", 32, 1, 50'000, "How many run the whole client and check their view");
   const auto& loss = command.number("--loss", 0, 0, 90, "The percentage of datagrams to lose in each direction");
   const auto& saved_log = command.option("--saved-log", "FILE", "Write a line `X,Y,Z MATERIAL` for each saved edit");
+  const auto& secret = command.option("--secret", "TEXT", "The same text brings the same accounts back");
   const auto& json = command.flag("--json", "Report as JSON");
   command.action([&] {
     return run_bots({url, scenario.value_or("crowd"), static_cast<std::uint32_t>(count),
-                     static_cast<std::uint32_t>(verify), seconds, loss, saved_log},
+                     static_cast<std::uint32_t>(verify), seconds, loss, saved_log, secret},
                     json);
   });
 }

@@ -140,6 +140,28 @@ TEST_F(Trading, OutlastsTheLossOfThePrimaryAndThePromotionOfItsStandby) {
       [&] { standby.promote(); });
 }
 
+TEST_F(Trading, ALedgerThatIsKeptBrieflyEmptiesAndStillAddsUpWhereverItMoves) {
+  ok(R"(worldhold new w --terrain flat && echo 'ledger_keep = "6m"' >>w/worldhold.toml)");
+  EXPECT_THAT(refused("worldhold audit w"), HasSubstr("months"));
+  ok("sed -i s/6m/1s/ w/worldhold.toml");
+  serve();
+  std::int64_t reported = 0;
+  for (int visit = 0; visit < 2; ++visit) {
+    const std::string bots = "worldhold bots $URL --count 10 --scenario trade --seconds 2 --secret same-bots-each-time";
+    reported += nlohmann::json::parse(ok(bots + " --json"))["trades_saved"].get<int>();
+  }
+  EXPECT_EQ(ok("worldhold players list w | grep -c bot-"), "10\n");
+  const std::string history = "worldhold items history w $(worldhold players list w | head -1 | cut -f1)";
+  eventually(history + " >history && [ ! -s history ]");
+  const std::int64_t trades = audited_trades();
+  EXPECT_TRUE(trades >= reported && reported > 0);
+  stop(SIGKILL);
+  ok("worldhold backup w b && rm -r w && worldhold restore b w");
+  ok("worldhold database w '" + testing::PostgresSchema().url + "'");
+  ok("worldhold shards add w second '" + testing::PostgresSchema().url + "' && worldhold shards rebalance w");
+  EXPECT_EQ(audited_trades(), trades);
+}
+
 TEST_F(Trading, GoesOnThroughAMoveToPostgresAndShardMovesThatAreKilled) {
   std::int64_t reported = 0;
   serve();

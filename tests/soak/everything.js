@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -31,6 +31,8 @@ async function round(stage, page, number) {
       "--count",
       count,
       ...rest,
+      "--secret",
+      "the same players in each round",
       "--verify",
       1,
       "--seconds",
@@ -79,6 +81,11 @@ async function round(stage, page, number) {
 await Stage.with(
   async (stage) => {
     stage.command("export", join(stage.folder, "hill.vox"), "--box", "0,-16,0:63,47,63");
+    // A bot runs about the place where it starts, so over the rounds the crowd would drift apart.
+    appendFileSync(
+      join(stage.world, "game/main.lua"),
+      'on("join", function(player) entity.teleport(player, store.get("home:" .. player)) end)\n',
+    );
     // The system could give a port of its choice to someone else during a restart.
     stage.url = "http://127.0.0.1:17770";
     await stage.serve();
@@ -109,5 +116,5 @@ await Stage.with(
       0,
     );
   },
-  { terrain: "hills", game: "survival", settings: "history_megabytes = 4\n" },
+  { terrain: "hills", game: "survival", settings: 'history_megabytes = 1\nledger_keep = "5min"\n' },
 )();

@@ -8,6 +8,7 @@
 #include "saved_edits.hpp"
 #include "scenario.hpp"
 #include "token_fetcher.hpp"
+#include "worldhold/base/fingerprint.hpp"
 #include "worldhold/dial/udp_session.hpp"
 
 namespace worldhold::app::bots {
@@ -61,8 +62,8 @@ class Swarm {
  private:
   void join() {
     const Instant start = due_ = Clock::now();
-    const std::string secret = dial::random_secret();
-    const std::string run_name = dial::random_secret().substr(0, 8);
+    const std::string secret = options_.secret.value_or(dial::random_secret());
+    const std::string run_name = fmt::format("{:08x}", static_cast<std::uint32_t>(random_.next()));
     std::vector<dial::Login> logins;
     report_.verifying = std::min(options_.verifying, options_.count);
     for (std::uint32_t i = 0; i < options_.count; ++i) {
@@ -239,7 +240,8 @@ class Swarm {
 }  // namespace
 
 Result<Report> run_swarm(const SwarmOptions& options) {
-  const std::uint64_t seed = load<std::uint64_t>(netcode::random_key().data());
+  const std::uint64_t seed = options.secret ? fingerprint(bytes_of(*options.secret + options.scenario))
+                                            : load<std::uint64_t>(netcode::random_key().data());
   const auto scenario = Scenario::named(options.scenario, options.count, seed);
   if (!scenario) return fail(scenario.error());
   if (const std::uint64_t limit = raise_descriptor_limit(); limit < options.count + 64) {

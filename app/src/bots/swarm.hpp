@@ -15,6 +15,7 @@ struct SwarmOptions {
   double seconds = 0;
   double loss_percent = 0;  // In each direction.
   std::optional<std::string> saved_log;
+  std::optional<std::string> secret;  // The accounts and their places follow from it. Absent: new ones.
 };
 
 /// Joins the bots, says "running" on standard error, and plays for the time given, on one thread.

@@ -30,6 +30,7 @@ inline constexpr std::string_view shard_schema[] = {
     " item BIGINT NOT NULL, kind TEXT NOT NULL);"
     "CREATE TABLE receipts (id {id}, holder BIGINT NOT NULL, key TEXT NOT NULL, fingerprint BIGINT NOT NULL,"
     " UNIQUE (holder, key))",
+    "CREATE TABLE ledger_sums (id {id}, through BIGINT NOT NULL, sums {blob} NOT NULL)",
 };
 
 /// Makes the tables if there are none, and refuses a database that serves another world, or under another name.

@@ -23,8 +23,8 @@ class Projections : public testing::OnEachEngine {
   }
 
   std::shared_ptr<const RecordRun> mint_coin() {
-    Record record{.position = ++holder.version.count};
-    const auto entry = id_in<EntryId>(shard_of(ann), record.position << entry_index_bits);
+    Record record{.position = ++position, .time_ms = static_cast<std::int64_t>(++holder.version.count)};
+    const auto entry = id_in<EntryId>(shard_of(ann), position << index_bits_at(position));
     EXPECT_EQ(holder.put({"coin"}), Refusal::none);
     ByteWriter writer(record.items);
     write_change(
@@ -44,6 +44,7 @@ class Projections : public testing::OnEachEngine {
   std::optional<Accounts> accounts;
   AvatarId ann{};
   Holder holder;
+  JournalPosition position = 0;
 };
 WORLDHOLD_ON_EACH_ENGINE(Projections);
 
@@ -92,6 +93,39 @@ TEST_P(Projections, TheAuditSeesEveryKindOfDamagedRow) {
         "DELETE FROM ledger; DELETE FROM holders; INSERT INTO ledger SELECT * FROM sound_ledger;"
         "INSERT INTO holders SELECT * FROM sound_holders");
   }
+}
+
+TEST_P(Projections, ATrimmedLedgerAuditsAsBeforeAndStillNamesAWrongHolder) {
+  const std::atomic<bool> stopping = false;
+  const auto in_journal = [&](std::uint32_t journal, int coins) {
+    position = first_position_of(journal);
+    Projection projection(*shards, position);
+    std::vector<std::shared_ptr<const RecordRun>> runs;
+    for (int i = 0; i < coins; ++i) projection.add(runs.emplace_back(mint_coin()));
+    must(projection.write());
+    return runs;
+  };
+  in_journal(0, 12'000);
+  const auto tail = in_journal(1, 3);
+  in_journal(255, 4);
+  must(trim_ledger(*shards, 12'006, stopping));
+  EXPECT_EQ(count("ledger"), 2);
+  EXPECT_EQ(count("ledger_sums"), 3);
+  EXPECT_EQ(must(read_history(*shards, holder, 100)).size(), 2);
+
+  Projection replay(*shards, first_position_of(1));
+  for (const auto& run : tail) replay.add(run);
+  must(replay.write());
+  for (const std::int64_t before_ms : {0, 12'007, 20'000}) {
+    must(trim_ledger(*shards, before_ms, stopping));
+    EXPECT_TRUE(audit_now().minted == 12'007 && audit_now().faults.empty()) << before_ms;
+  }
+  EXPECT_EQ(count("ledger"), 0);
+
+  execute(R"(UPDATE holders SET contents = '{"items":[["gold",12007]]}')");
+  EXPECT_THAT(audit_now().faults, ::testing::ElementsAre(::testing::HasSubstr(std::to_string(value_of(holder.id)))));
+  execute("DELETE FROM holders");
+  EXPECT_THAT(audit_now().faults, ::testing::Contains(::testing::HasSubstr("holders of shard")));
 }
 
 TEST_P(Projections, AShardIsWholeWhicheverStepOfItsMoveIsCutShort) {

@@ -28,9 +28,10 @@ struct World::Parts {
             keyed_orders, rollbacks, membership.get()};
   }
 
-  /// Finishes rollbacks that were cut short, and on a server starts the backups.
+  /// Finishes rollbacks that were cut short, and on a server starts the backups and the trimming of the ledger.
   void start_chores();
   void back_up_if_due();
+  void start_trimming_ledger();
 
   // In a cluster.
   Duration tick_with_others(Commands& commands, Frame& frame);
@@ -57,7 +58,7 @@ struct World::Parts {
   std::unique_ptr<world::Worker> ticker;
   std::atomic<std::int64_t> last_backup_ms = 0;
   std::string backup_problem;
-  std::unique_ptr<world::Worker> caretaker;
+  std::unique_ptr<world::Worker> caretaker, ledger_trimmer;
 };
 
 }  // namespace worldhold

@@ -134,6 +134,20 @@ inline Setting duration(std::string_view name, std::uint64_t& seconds, std::stri
           seconds % 3600 == 0 ? fmt::format("\"{}h\"", seconds / 3600) : fmt::format("\"{}s\"", seconds)};
 }
 
+/// "forever" is 0.
+inline Setting duration_or_forever(std::string_view name, std::uint64_t& seconds, std::string_view comment) {
+  const Setting plain = duration(name, seconds, comment);
+  const auto read = [&seconds, plain](const toml::node& node) -> Result<void> {
+    seconds = 0;
+    const std::string typed = lower_case(node.value_or(std::string()));
+    // Whoever means months by it would lose all but the last minutes.
+    if (typed.ends_with('m')) return expected(R"(no "m" for a unit: write "minutes" or "months")");
+    if (typed == "forever" || plain.read(node)) return {};
+    return expected(R"("forever", or a duration in quotes, such as "12h" or "90d")");
+  };
+  return {name, comment, read, seconds == 0 ? R"("forever")" : plain.written};
+}
+
 inline Setting pinned(Setting setting) {
   setting.pinned = true;
   return setting;

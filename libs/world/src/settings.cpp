@@ -88,6 +88,8 @@ std::vector<Setting> other_settings_of(Settings& s) {
       text("assets_key", s.assets_key, ""),
       whole("history_days", s.history_days, 0, 36'500, "How long and how much history is kept. The oldest goes first."),
       whole("history_megabytes", s.history_megabytes, 1, 10'000'000, ""),
+      duration_or_forever("ledger_keep", s.ledger_keep_seconds,
+                          R"(How long the ledger keeps each transfer of items, such as "90d". The audit stays exact.)"),
       text("backup_folder", s.backup_folder,
            "Unless empty, the server backs the world up there, and keeps each backup for at least that many days."),
       duration("backup_every", s.backup_every_seconds, ""),

@@ -185,6 +185,7 @@ void World::interrupt() { parts_->environment.stopping = true; }
 Result<void> World::close() {
   interrupt();
   parts_->caretaker.reset();
+  parts_->ledger_trimmer.reset();
   if (!parts_->membership) parts_->host->turn([](Simulation& simulation) { simulation.save_avatars(); });
   auto closed = parts_->membership ? parts_->leave_cluster() : parts_->storage->close();
   parts_.reset();

@@ -1,11 +1,13 @@
 #include "backup/backup.hpp"
 #include "parts.hpp"
 #include "rollback.hpp"
+#include "worldhold/players/books.hpp"
 
 namespace worldhold {
 namespace {
 
 constexpr int chore_seconds = 30;
+constexpr std::uint64_t trimming_seconds_max = 3600;
 
 }  // namespace
 
@@ -15,6 +17,18 @@ void World::Parts::back_up_if_due() {
   const std::string problem = newest ? "" : newest.error().message;
   if (std::exchange(backup_problem, problem) != problem && !newest)
     environment.log("the backup has failed: " + problem);
+}
+
+void World::Parts::start_trimming_ledger() {
+  const std::uint64_t keep = settings.ledger_keep_seconds;
+  const std::chrono::seconds pause(std::clamp<std::uint64_t>(keep / 10, 1, trimming_seconds_max));
+  ledger_trimmer = std::make_unique<world::Worker>("ledger trimmer", pause, [this, keep] {
+    const std::int64_t before_ms = world::now_ms(services()) - static_cast<std::int64_t>(keep) * 1000;
+    if (const auto trimmed = players::trim_ledger(*databases.shards, before_ms, environment.stopping); !trimmed)
+      environment.log("cannot trim the ledger: " + trimmed.error().message);
+  });
+  // A server may never run for a whole pause.
+  ledger_trimmer->wake();
 }
 
 void World::Parts::start_chores() {
@@ -33,9 +47,9 @@ void World::Parts::start_chores() {
   };
   // In a cluster that takes ticks, and the locks that come with them.
   if (!membership) finish_rollbacks();
-  if (environment.manual() || environment.options().opener != Opener::server ||
-      (!membership && settings.backup_folder.empty()))
-    return;
+  if (environment.manual() || environment.options().opener != Opener::server) return;
+  if (settings.ledger_keep_seconds != 0) start_trimming_ledger();
+  if (!membership && settings.backup_folder.empty()) return;
   const std::chrono::seconds pause(std::min<std::uint64_t>(settings.backup_every_seconds, chore_seconds));
   caretaker = std::make_unique<world::Worker>("caretaker", pause, [=, this] {
     if (membership) finish_rollbacks();

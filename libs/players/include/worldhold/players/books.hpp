@@ -13,7 +13,7 @@ struct LedgerEntry {
   Transfer transfer;
   std::int64_t time_ms = 0;
 };
-/// The holder's latest transfers, newest first.
+/// The holder's latest transfers that the ledger still has, newest first.
 [[nodiscard]] Result<std::vector<LedgerEntry>> read_history(Shards& shards, const Holder& holder, std::size_t limit,
                                                             std::int64_t since_ms = 0);
 
@@ -21,10 +21,17 @@ struct LedgerEntry {
 [[nodiscard]] Result<std::optional<std::uint64_t>> find_receipt(Shards& shards, HolderId holder,
                                                                 const std::string& key);
 
-struct AuditReport {
+/// Drops the entries from before that time, and keeps of them what the audit needs. Servers may do so at once.
+[[nodiscard]] Result<void> trim_ledger(Shards& shards, std::int64_t before_ms, const std::atomic<bool>& stopping);
+
+struct LedgerTotals {
   __extension__ using Total = __int128;  // Many full stacks are more than 64 bits hold.
-  Total minted = 0, burned = 0, held = 0;
+  Total minted = 0, burned = 0;
   std::uint64_t transfers = 0;  // From one holder to another.
+};
+
+struct AuditReport : LedgerTotals {
+  Total held = 0;
   std::uint64_t holders = 0;
   std::vector<std::string> faults;  // The first hundred or so.
 };

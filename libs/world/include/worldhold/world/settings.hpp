@@ -71,7 +71,8 @@ struct Settings {
   std::string assets_url, assets_key;  // Empty: the world's own assets/ folder, if it has one.
 
   std::uint32_t history_days = 90, history_megabytes = 2048;
-  std::string backup_folder;  // From the world's folder. Empty: no schedule.
+  std::uint64_t ledger_keep_seconds = 0;  // 0: for good.
+  std::string backup_folder;              // From the world's folder. Empty: no schedule.
   std::uint64_t backup_every_seconds = 6 * 3600ULL;
   std::uint32_t backup_days = 30;
 
