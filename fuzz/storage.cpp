@@ -73,6 +73,7 @@ Parser journal_records() {
   write_change(items, Transfer{});
   write_change(items, Receipt{});
   write_change(items, Sighting{});
+  write_change(items, SightedRemnant{.remnant = {VoxelBox{}, "claim"}});
   write_change(items, Holder{});
   RecordRun run;
   run.append(record);
@@ -91,7 +92,8 @@ Parser journal_records() {
 
 Parser history_blocks() {
   const std::vector<history::Event> events{{.index = 4, .after = 2},
-                                           {.chunk = {1, 0, 0}, .kind = history::Event::Kind::items}};
+                                           {.chunk = {1, 0, 0}, .kind = history::Event::Kind::items},
+                                           {.kind = history::Event::Kind::remnant, .detail = "data"}};
   const Buffer block = history::encode_block(events);
   Buffer columns(1024);
   columns.resize(ZSTD_decompress(columns.data(), columns.size(), &block[1], block.size() - 1));

@@ -115,8 +115,13 @@ void UndoPlanner::add_remnants(std::span<const Event> events, Due& due) const {
     const bool alone = voxel.mode == Voxel::Mode::unseen && filter_.admits(event);
     if (!with_edit && !alone) continue;
     std::vector<Remnant>& kept = due[event.index].remnants;
-    if (std::none_of(kept.begin(), kept.end(), [&](const Remnant& each) { return each.claim == remnant->claim; }))
+    const auto first =
+        std::find_if(kept.begin(), kept.end(), [&](const Remnant& each) { return each.claim == remnant->claim; });
+    if (first == kept.end()) {
       kept.push_back(std::move(*remnant));
+    } else {
+      first->successor = remnant->successor;
+    }
   }
 }
 

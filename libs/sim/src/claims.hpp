@@ -27,6 +27,11 @@ class Claims {
     return found;
   }
 
+  /// Whether nothing overlaps the box, other than that owner's claim of the very same box.
+  bool is_free_for(const VoxelBox& box, Handle owner) {
+    return find(box, [&](const Claim& each) { return each.box != box || each.owner != owner; }) == nullptr;
+  }
+
   static std::vector<std::string> keys_of(const VoxelBox& box) {
     std::vector<std::string> keys;
     columns_of(box).for_each([&](SectorPos column) {

@@ -12,7 +12,20 @@ ResidentChunk& Land::touch(ChunkPos chunk) {
   if (!resident) resident = std::make_unique<ResidentChunk>();
   resident->pos = chunk;
   resident->used = context_.tick;
+  // Whoever has asked gets the usual time to come back for it.
+  if (resident->loan == ResidentChunk::Loan::over) resident->loan = ResidentChunk::Loan::running;
   return *resident;
+}
+
+void Land::borrow(ChunkPos chunk) {
+  if (!chunks_.contains(chunk)) touch(chunk).loan = ResidentChunk::Loan::running;
+}
+
+void Land::give_back(ChunkPos chunk) {
+  const auto* found = find_in(chunks_, chunk);
+  if (found == nullptr || (*found)->loan == ResidentChunk::Loan::none) return;
+  (*found)->loan = ResidentChunk::Loan::over;
+  has_given_back_ = true;
 }
 
 void Land::request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels, std::optional<ChunkVersion> known) {
@@ -24,6 +37,7 @@ void Land::request(ChunkPos chunk, ResidentChunk& resident, bool with_voxels, st
 const CollisionChunk* Land::collision(ChunkPos chunk) {
   if (const auto* found = find_in(chunks_, chunk); found != nullptr && (*found)->arrived) [[likely]] {
     (*found)->used = context_.tick;
+    (*found)->loan = ResidentChunk::Loan::none;
     return &(*found)->collision;
   }
   if (!in_world(chunk)) return &wall_;
@@ -109,10 +123,14 @@ void Land::evict(bool however_recent) {
   const auto older = [&](Tick then, std::uint32_t seconds) {
     return context_.tick - then > context_.ticks_in(seconds);
   };
+  has_given_back_ = false;
   for (auto entry = chunks_.begin(); entry != chunks_.end();) {
     ResidentChunk& resident = *entry->second;
+    const bool given_back = resident.loan == ResidentChunk::Loan::over;
     if (resident.loading.ticket == 0 && resident.last_record <= context_.progress.chunks_stored) {
-      if (however_recent || older(resident.used, chunk_idle_seconds)) {
+      // Edits of the last tick may not be in a record yet.
+      if (however_recent || older(resident.used, chunk_idle_seconds) ||
+          (given_back && context_.tick - resident.used > 1)) {
         entry = chunks_.erase(entry);
         continue;
       }
@@ -123,6 +141,7 @@ void Land::evict(bool however_recent) {
       // The read may have failed for a passing reason.
       if (resident.damaged && older(resident.loaded, damage_retry_seconds)) request(entry->first, resident, false);
     }
+    has_given_back_ = has_given_back_ || given_back;
     ++entry;
   }
 }

@@ -8,6 +8,8 @@ namespace worldhold::sim {
 struct ResidentChunk {
   CollisionChunk collision;
   Tick used = 0;
+  /// Whether it is here for a rollback alone, and whether that is done with it.
+  enum class Loan : std::uint8_t { none, running, over } loan = Loan::none;
   bool arrived = false;
   bool damaged = false;
   ChunkRequest loading;  // Its ticket is 0 when nothing is on the way.
@@ -31,6 +33,12 @@ class Land final : public CollisionSource {
   /// Null until the chunk has its voxels or is known to be damaged.
   ResidentChunk* editable(ChunkPos chunk);
   void receive(LoadedChunk& loaded);
+
+  /// A chunk that comes in between these two goes as soon as it is stored, unless a body has met it.
+  void borrow(ChunkPos chunk);
+  void give_back(ChunkPos chunk);
+  /// Whether evict() should be called often.
+  bool has_given_back() const { return has_given_back_; }
 
   // In a cluster, chunks whose lock is elsewhere are copies.
   /// Null unless it has arrived.
@@ -72,6 +80,7 @@ class Land final : public CollisionSource {
   HashMap<ChunkPos, std::unique_ptr<ResidentChunk>> chunks_;
   std::vector<Replacement> replacements_;
   std::uint32_t last_ticket_ = 0;
+  bool has_given_back_ = false;
   const CollisionChunk wall_{MaterialTraits{}};
 };
 

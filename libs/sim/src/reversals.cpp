@@ -79,9 +79,13 @@ void roll_back(const RollBack& order, Transaction& transaction) {
   transaction.act_for_rollback(order.step.rollback);
   transaction.edits_land = true;
   // All that it needs is sent for at once.
-  std::optional<ChunkPos> last;
+  Land& land = transaction.objects().land;
+  std::vector<ChunkPos> chunks;
   for (const Reversal& run : order.step.reversals) {
-    if (std::exchange(last, run.chunk) != run.chunk) transaction.chunk_at(origin_of(run.chunk));
+    if (chunks.empty() || chunks.back() != run.chunk) {
+      land.borrow(chunks.emplace_back(run.chunk));
+      transaction.chunk_at(origin_of(run.chunk));
+    }
     for (const Repayment& repayment : run.items) {
       for (const HolderId end : {repayment.from, repayment.to}) {
         if (end != outside) transaction.holder(end);
@@ -91,6 +95,8 @@ void roll_back(const RollBack& order, Transaction& transaction) {
   if (transaction.stopped()) return;
   Reverser reverser(transaction, *order.tally = {});
   for (const Reversal& run : order.step.reversals) reverser.reverse(run);
+  if (transaction.stopped()) return;
+  for (const ChunkPos chunk : chunks) land.give_back(chunk);
 }
 
 }  // namespace worldhold::sim

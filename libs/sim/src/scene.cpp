@@ -120,8 +120,7 @@ bool Scene::claim(const Claim& claim) {
                "a claim has a player for its owner, and at most 64 friends")) {
     return false;
   }
-  const auto is_other = [&](const Claim& each) { return each.box != box || each.owner != claim.owner; };
-  if (transaction_.objects().claims.find(box, is_other) != nullptr) return false;
+  if (!transaction_.objects().claims.is_free_for(box, claim.owner)) return false;
   transaction_.set_claim(box, sim::to_value(Claim{box, claim.owner, claim.friends}));
   return !stopped();
 }

@@ -53,8 +53,9 @@ void Simulation::Parts::transact(Commands& commands) {
 
 void Simulation::Parts::tidy() {
   vault.forget_unreadable();
-  if (context.tick % context.ticks_in(2) != 0) return;
-  land.evict();
+  const bool is_due = context.tick % context.ticks_in(2) == 0;
+  if (is_due || (land.has_given_back() && context.tick % 4 == 0)) land.evict();
+  if (!is_due) return;
   vault.evict();
   trades.cancel_idle();
 }

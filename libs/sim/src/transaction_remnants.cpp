@@ -31,15 +31,17 @@ void Transaction::drop_data(ResidentChunk& chunk, const VoxelBox& box, Cause cau
 
 void Transaction::set_claim(const VoxelBox& box, const std::string& value) {
   const std::vector<std::string> keys = Claims::keys_of(box);
-  if (const std::string_view before = objects_.entries.get(keys.front()); site && before != value)
-    leave_remnant(site->first, overrules_ ? Cause::rollback : Cause::rules, {box, std::string(before)});
+  if (const std::string_view before = objects_.entries.get(keys.front()); site && before != value) {
+    const auto successor = static_cast<AvatarId>(from_bytes<Claim>(bytes_of(value)).value_or(Claim()).owner);
+    leave_remnant(site->first, overrules_ ? Cause::rollback : Cause::rules, {box, std::string(before), successor});
+  }
   for (const std::string& key : keys) set_entry(key, value);
 }
 
 void Transaction::restore(const Remnant& remnant) {
   if (remnant.claim) {
-    const auto is_other = [&](const Claim& claim) { return claim.box != *remnant.claim; };
-    if (objects_.claims.find(*remnant.claim, is_other) == nullptr) set_claim(*remnant.claim, remnant.value);
+    if (objects_.claims.is_free_for(*remnant.claim, handle_of(remnant.successor)))
+      set_claim(*remnant.claim, remnant.value);
     return;
   }
   const VoxelPos pos = site.value().first;

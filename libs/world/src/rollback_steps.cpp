@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t step_reversals_max = 4096, step_chunks_max = 64, step_transfers_max = 1000;
 constexpr std::size_t unwritten_bytes_max = 16 << 20;
 constexpr std::uint64_t more_resident_chunks_max = 16'384;
-constexpr int room_waits_max = 200;
+constexpr int room_waits_max = 1000;
 
 }  // namespace
 
@@ -35,9 +35,9 @@ Result<void> RollbackSteps::make_room() {
   if (world_.storage.waiting_bytes() < unwritten_bytes_max && !is_crowded()) return {};
   if (auto flushed = world_.storage.flush(); !flushed || world_.environment.manual()) return flushed;
   if (!world_.environment.threaded()) world_.host.turn([](Simulation& simulation) { simulation.shed(); });
-  // The ticks let go of chunks that have been idle for a while.
+  // The ticks let go of those that are stored.
   for (int waits = 0; waits < room_waits_max && is_crowded() && !world_.environment.stopping; ++waits)
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   return {};
 }
 

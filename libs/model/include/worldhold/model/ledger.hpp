@@ -111,6 +111,7 @@ struct Sighting {
 struct Remnant {
   std::optional<VoxelBox> claim;  // Absent for the voxel's data.
   std::string value;              // Its entry's.
+  AvatarId successor{};           // Who held the claim afterwards, if anyone.
 };
 
 struct SightedRemnant {
