@@ -5,26 +5,35 @@
 #include "world_link.hpp"
 #include "worldhold/voxel/census.hpp"
 #include "worldhold/voxel/codec.hpp"
+#include "worldhold/world/chunk_batches.hpp"
 #include "worldhold/world/world_reader.hpp"
 
 namespace worldhold::app {
 namespace {
 
 Result<Census> take_census(WorldReader& reader, std::span<const ChunkPos> chunks) {
+  struct Counter {
+    Census census;
+    DenseChunk voxels;
+  };
+  std::vector<Counter> counters(worker_count());
+  ChunkBatches batches(counters.size(), [&](std::size_t worker, ChunkPos pos, Bytes encoded) {
+    Counter& counter = counters[worker];
+    return decode_voxels(encoded, counter.voxels).map([&] {
+      if (reader.generator().is_smooth()) keep_materials_only(counter.voxels);
+      counter.census.add(pos, counter.voxels);
+    });
+  });
   Census census;
-  const auto voxels = std::make_unique<DenseChunk>();
-  const auto counted =
-      reader.read_records(chunks, [&](ChunkPos pos, const std::optional<ChunkRecord>& record) -> Result<void> {
-        if (const auto only = record ? uniform_material(record->voxels) : as_generated) {
-          census.add(pos, reader.materials().material_of(*only));
-          return {};
-        }
-        return decode_voxels(record->voxels, *voxels).map([&] {
-          if (reader.generator().is_smooth()) keep_materials_only(*voxels);
-          census.add(pos, *voxels);
-        });
-      });
-  if (!counted) return fail(counted.error());
+  const auto count = [&](ChunkPos pos, const std::optional<ChunkRecord>& record) -> Result<void> {
+    const auto only = record ? uniform_material(record->voxels) : as_generated;
+    if (!only) return batches.add(pos, record->voxels);
+    census.add(pos, reader.materials().material_of(*only));
+    return {};
+  };
+  if (auto counted = reader.read_records(chunks, count).and_then([&] { return batches.finish(); }); !counted)
+    return fail(counted.error());
+  for (const Counter& counter : counters) census.add(counter.census);
   if (census.counts().size() <= reader.materials().size()) return census;
   return fail(Errc::corrupt, "a chunk holds an unknown material; `worldhold check` names it");
 }

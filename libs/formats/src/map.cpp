@@ -5,8 +5,8 @@
 
 #include "input_file.hpp"
 #include "output_file.hpp"
-#include "parallel.hpp"
 #include "scenery.hpp"
+#include "worldhold/base/parallel.hpp"
 #include "worldhold/formats/export.hpp"
 
 namespace worldhold::formats {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "block_state.hpp"
-#include "parallel.hpp"
 #include "spawn_finder.hpp"
+#include "worldhold/base/parallel.hpp"
 #include "worldhold/voxel/codec.hpp"
 
 namespace worldhold::formats {

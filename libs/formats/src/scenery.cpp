@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "parallel.hpp"
+#include "worldhold/base/parallel.hpp"
 #include "worldhold/voxel/codec.hpp"
 
 namespace worldhold::formats {

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "routes.hpp"
 #include "worldhold/voxel/voxel_data.hpp"
+#include "worldhold/world/chunk_batches.hpp"
 #include "worldhold/world/positions.hpp"
 
 namespace worldhold::world {
@@ -82,20 +85,28 @@ store::Report check_world(const Services& world) {
   const std::optional<store::Snapshot> snapshot =
       local != nullptr ? std::optional(local->store().snapshot()) : std::nullopt;
   const std::size_t materials = material_count(world);
-  Overlays overlays(world.generator);
-  const auto check = [&](ChunkPos pos, Bytes bytes) {
+  // A server's cores are for its players.
+  const std::size_t workers = world.environment.options().opener == Opener::server ? 1 : worker_count();
+  std::deque<Overlays> overlays;
+  while (overlays.size() < workers) overlays.emplace_back(world.generator);
+  std::mutex reporting;
+  ChunkBatches batches(workers, [&](std::size_t worker, ChunkPos pos, Bytes bytes) {
+    const auto sound = check_record(bytes, materials, world.generator.is_smooth(), overlays[worker]);
+    const std::lock_guard lock(reporting);
     report.sound_chunks += snapshot ? 0 : 1;
-    if (const auto sound = check_record(bytes, materials, world.generator.is_smooth(), overlays); !sound) {
+    if (!sound) {
       note(chunk_error(pos, sound.error()));
       report.damaged_chunks.push_back(pos);
       --report.sound_chunks;
     }
-    return true;
-  };
+    return Result<void>();
+  });
+  const auto check = [&](ChunkPos pos, Bytes bytes) { return batches.add(pos, bytes).has_value(); };
   const auto visited = snapshot ? snapshot->values(store::everywhere, check)
                                 : read_all(world.databases.shelf(), [&](ChunkPos pos, const Result<Bytes>& bytes) {
                                     return check(pos, *bytes);
                                   });
+  note(batches.finish());
   if (report.faults.empty()) note(visited);
   note(world.databases.journal->check());
   note(world.databases.connections.journal->check());

@@ -1,15 +1,19 @@
-#include "parallel.hpp"
+#pragma once
 
 #include <sched.h>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-namespace worldhold::formats {
+#include "worldhold/base/error.hpp"
 
-std::size_t worker_count() {
+namespace worldhold {
+
+/// The cores that this process may run on.
+inline std::size_t worker_count() {
   static const std::size_t count = [] {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
@@ -17,7 +21,10 @@ std::size_t worker_count() {
   return count;
 }
 
-Result<void> run_in_parallel(std::size_t jobs, const std::function<Result<void>(std::size_t, std::size_t)>& work) {
+/// Calls `work(worker, job)` for each job below `jobs`, with `worker` below `workers`. The first error ends it.
+[[nodiscard]] inline Result<void> run_in_parallel(std::size_t jobs,
+                                                  const std::function<Result<void>(std::size_t, std::size_t)>& work,
+                                                  std::size_t workers = worker_count()) {
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   Result<void> outcome;
@@ -35,7 +42,7 @@ Result<void> run_in_parallel(std::size_t jobs, const std::function<Result<void>(
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t worker = 1; worker < std::min(worker_count(), jobs); ++worker) {
+    for (std::size_t worker = 1; worker < std::min(workers, jobs); ++worker) {
       helpers.emplace_back(take_jobs, worker);
     }
     take_jobs(0);
@@ -43,4 +50,4 @@ Result<void> run_in_parallel(std::size_t jobs, const std::function<Result<void>(
   return outcome;
 }
 
-}  // namespace worldhold::formats
+}  // namespace worldhold
