@@ -70,6 +70,7 @@ const EVENT_KINDS = [
 ] as const;
 const BRUSH_SHAPES = ["sphere", "box", "smooth"];
 const BRUSH_MODES = ["add", "dig", "paint"];
+const ENTITY_BYTES = 48;
 const NO_ENTITY = 0xffffffff;
 
 const UPDATE_EVERY_MS = 25;
@@ -212,22 +213,24 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Everyone in view but the player, in no order. */
   entities(): Entity[] {
-    const { f64, f32, u32 } = this.core.fields(this.core.abi.wh_entities(this.handle, this.core.scratch));
+    const first = this.core.abi.wh_entities(this.handle, this.core.scratch) >>> 0;
+    const end = first + this.core.fields().u32() * ENTITY_BYTES;
+    // Each frame reads thousands, which is several times as fast by offsets as through Fields.
+    const { view } = this.core;
     const entities: Entity[] = [];
-    for (let left = this.core.fields().u32(); left > 0; left--) {
-      const entity: Entity = {
-        x: f64(),
-        y: f64(),
-        z: f64(),
-        yaw: f32(),
-        pitch: f32(),
-        speed: f32(),
-        id: u32(),
-        type: u32(),
-        vehicle: u32(),
-      };
-      if (entity.vehicle === NO_ENTITY) entity.vehicle = undefined;
-      entities.push(entity);
+    for (let at = first; at < end; at += ENTITY_BYTES) {
+      const vehicle = view.getUint32(at + 44, true);
+      entities.push({
+        x: view.getFloat64(at, true),
+        y: view.getFloat64(at + 8, true),
+        z: view.getFloat64(at + 16, true),
+        yaw: view.getFloat32(at + 24, true),
+        pitch: view.getFloat32(at + 28, true),
+        speed: view.getFloat32(at + 32, true),
+        id: view.getUint32(at + 36, true),
+        type: view.getUint32(at + 40, true),
+        vehicle: vehicle === NO_ENTITY ? undefined : vehicle,
+      });
     }
     return entities;
   }
