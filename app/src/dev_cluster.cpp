@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <deque>
-#include <fstream>
 #include "child.hpp"
 #include "games.hpp"
 #include "stop_signals.hpp"
@@ -71,8 +70,9 @@ Result<void> prepare_folders(const fs::path& folder, const DevCluster& options, 
       });
       !entered)
     return entered;
-  std::ifstream file(world::Folder{first}.settings());
-  const std::string text = with_setting(std::string(std::istreambuf_iterator<char>(file), {}), "nats", nats);
+  const auto written_first = read_file(world::Folder{first}.settings(), SIZE_MAX);
+  if (!written_first) return fail(written_first.error());
+  const std::string text = with_setting(std::string(text_of(*written_first)), "nats", nats);
   for (int number = 1; number <= options.nodes; ++number) {
     const fs::path own = folder / fmt::format("server{}", number);
     fs::create_directories(own);

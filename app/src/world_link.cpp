@@ -35,7 +35,7 @@ class HttpLink final : public AdminLink {
                                   .headers = {{"Authorization", "Bearer " + address_.token}},
                                   .body = request.body,
                                   .timeout = 0ms,
-                                  .at_most_once = request.method != "GET" && request.path != "/admin/chunks/read"});
+                                  .at_most_once = !is_safe_to_repeat(request)});
     if (!response) return fail("the world's server at " + address_.url, response.error());
     return body_of({response->status, response->content_type, std::move(response->body)});
   }

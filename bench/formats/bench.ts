@@ -91,6 +91,8 @@ function compareSizes(name: string, format: string, sourceBytes: (path: string) 
   let peer = 0;
   for (const truth of truths.filter((sample) => sample.format === format)) {
     const world = newWorld("hills");
+    // The first opening adds the history's empty tables, which are no more the import's than the other databases' are.
+    worldhold(["info", world]);
     const empty = folderBytes(world);
     worldhold(["import", world, join(samples, truth.file)]);
     ours += folderBytes(world) - empty;

@@ -5,10 +5,10 @@
 #include <netdb.h>
 
 #include <ifaddrs.h>
-#include <charconv>
 #include <memory>
 
 #include "sockets.hpp"
+#include "worldhold/base/text.hpp"
 
 namespace worldhold::net {
 namespace {
@@ -22,10 +22,8 @@ Result<Address> find_address(std::string_view host_and_port, int flags) {
       host_and_port.find('/') != std::string_view::npos) {
     return refuse("write HOST:PORT, such as 127.0.0.1:7000");
   }
-  std::uint16_t port = 0;
-  const char* end = host_and_port.data() + host_and_port.size();
-  const auto parsed = std::from_chars(host_and_port.data() + colon + 1, end, port);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return refuse("the port must be a number from 0 to 65535");
+  const auto port = parse_number<std::uint16_t>(host_and_port.substr(colon + 1));
+  if (!port) return refuse("the port must be a number from 0 to 65535");
 
   std::string host(host_and_port.substr(0, colon));
   if (host.starts_with('[') && host.ends_with(']')) {
@@ -44,7 +42,7 @@ Result<Address> find_address(std::string_view host_and_port, int flags) {
   const addrinfo& chosen = v4 != nullptr ? *v4 : *found;
   SocketAddress raw{};
   std::memcpy(&raw, chosen.ai_addr, chosen.ai_addrlen);
-  return Address{raw.address().ip, port};
+  return Address{raw.address().ip, *port};
 }
 
 }  // namespace

@@ -78,9 +78,7 @@ constexpr Function of_state[] = {
     {"players.mute", "player: Entity, seconds: number", "", "Keeps it out of the chat; 0 ends that.",
      [](Call& call) { call.scene().mute(call[1].player(), call[2].number()); }},
     {"players.set_role", "player: Entity, role: Role", "", "Sets the role of the account of one who is online.",
-     [](Call& call) {
-       call.scene().set_role(call[1].player(), static_cast<Role>(call[2].choice({"visitor", "player", "admin"})));
-     }},
+     [](Call& call) { call.scene().set_role(call[1].player(), static_cast<Role>(call[2].choice(role_names))); }},
     {"http.send", "url: string, options?: HttpOptions", "",
      "Calls one of the setting `http_origins` once this handler is saved, and at most once.", send_request},
     {"json.encode", "value: any", "string", "Data as JSON.",

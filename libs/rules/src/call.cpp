@@ -179,8 +179,8 @@ std::string_view Value::text() const {
   return text;
 }
 
-std::size_t Value::choice(std::initializer_list<std::string_view> names) const {
-  const auto* found =
+std::size_t Value::choice(std::span<const std::string_view> names) const {
+  const auto found =
       lua_type(state(), index_) == LUA_TSTRING ? std::find(names.begin(), names.end(), text()) : names.end();
   if (found == names.end()) reject(fmt::format("one of \"{}\"", fmt::join(names, "\", \"")));
   return static_cast<std::size_t>(found - names.begin());

@@ -61,7 +61,10 @@ class Value {
   std::string_view text() const;
   std::string string() const { return std::string(text()); }
   /// Its place among the names.
-  std::size_t choice(std::initializer_list<std::string_view> names) const;
+  std::size_t choice(std::span<const std::string_view> names) const;
+  std::size_t choice(std::initializer_list<std::string_view> names) const {
+    return choice(std::span(names.begin(), names.size()));
+  }
   Vector vector() const;
   Position position() const;
   VoxelPos voxel() const;

@@ -72,13 +72,14 @@ net::HttpResponse http_response(AdminResponse response) {
   return {response.status, std::move(response.body), std::move(response.content_type)};
 }
 
+bool Door::is_private() const { return listening_.is_loopback() && world_->settings().public_url.empty(); }
+
 bool Door::is_local(const net::HttpRequest& request) const {
   for (const char* mark : {"Forwarded", "X-Forwarded-For", "X-Real-IP", "Via"}) {
     if (net::find_field(request.headers, mark)) return false;
   }
   const std::optional<Address> asked = address_in(host_of(request), request.secure);
-  return listening_.is_loopback() && world_->settings().public_url.empty() &&
-         (host_of(request).empty() || (asked && (asked->is_loopback() || asked->is_any())));
+  return is_private() && (host_of(request).empty() || (asked && (asked->is_loopback() || asked->is_any())));
 }
 
 Result<Door> Door::create(World& world, const Address& listening, bool is_public) {

@@ -17,6 +17,8 @@ class Door {
 
   const netcode::Authority& authority() const { return authority_; }
   bool takes_guests(bool local) const;
+  /// Whether only this machine is meant to reach the server.
+  bool is_private() const;
   /// Whether it was made on this machine, and has not merely come through a proxy here.
   bool is_local(const net::HttpRequest& request) const;
 

@@ -207,8 +207,7 @@ Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, cons
   if (!sockets) return fail(sockets.error());
   auto game = options.runs_lua ? GameService::start(world, options) : nullptr;
   if (!game) return fail(game.error());
-  if (!door->takes_guests(port.address.is_loopback() && world.settings().public_url.empty()) &&
-      world.settings().guests == Guests::loopback) {
+  if (!door->takes_guests(door->is_private()) && world.settings().guests == Guests::loopback) {
     options.log(
         R"(guests are refused, since the server is open to the network; --public or guests = "anywhere" lets them in)");
   }

@@ -78,7 +78,7 @@ Result<void> Engine::commit(std::span<const Write> batch, const Commit& how) {
 }
 
 Result<void> Engine::sync() {
-  const std::shared_ptr<Session> session = versions_.view().version->session;
+  const std::shared_ptr<Session> session = versions_.session();
   if (!session->folder.ok()) return session->folder.status();
   return session->log.sync(session->log.end());
 }

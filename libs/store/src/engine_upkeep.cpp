@@ -69,7 +69,6 @@ bool Engine::checkpoint_due(bool at_leisure) const {
 }
 
 bool Engine::work(bool tick) {
-  const bool was_read = tick && versions_.had_readers();
   // Bounds what a crash can take from an owner who never syncs. A failure stays in the folder for the next writer.
   if (tick) std::ignore = sync();
   const std::lock_guard upkeep(upkeep_mutex_);
@@ -82,8 +81,7 @@ bool Engine::work(bool tick) {
     at_leisure = recent <= leisurely_bytes_a_tick;
     idle_ticks_ = recent == 0 ? std::min(idle_ticks_ + 1, ticks_to_rest) : 0;
     at_rest = idle_ticks_ == ticks_to_rest && session_->folder.ok();
-    versions_.had_readers();  // The sync was one.
-    unused_ticks_ = was_read || !at_rest ? 0 : std::min(unused_ticks_ + 1, ticks_to_release + 1);
+    unused_ticks_ = versions_.had_readers() || !at_rest ? 0 : std::min(unused_ticks_ + 1, ticks_to_release + 1);
     if (unused_ticks_ == ticks_to_release) session_->segments.release_pages();
     locks_.merge_quiet();
   }

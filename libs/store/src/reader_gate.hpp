@@ -21,13 +21,14 @@ class ReaderGate {
     Pass(const Pass&) = delete;
     ~Pass() { count_.fetch_sub(1, std::memory_order_release); }
 
+    /// For had_readers().
+    void count_as_reader() const { passed_.store(true, std::memory_order_relaxed); }
+
    private:
-    Pass(Stripe& stripe, std::uint32_t phase) : count_(stripe.inside[phase]) {
-      ++count_;
-      stripe.passed.store(true, std::memory_order_relaxed);
-    }
+    Pass(Stripe& stripe, std::uint32_t phase) : count_(stripe.inside[phase]), passed_(stripe.passed) { ++count_; }
 
     std::atomic<std::uint32_t>& count_;
+    std::atomic<bool>& passed_;
   };
 
   /// Returns once every pass that existed at the call is gone. One thread at a time.

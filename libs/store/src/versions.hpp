@@ -13,14 +13,21 @@ class Versions {
  public:
   [[nodiscard]] Result<bool> get(const View* view, Key key, Buffer& value) const {
     const ReaderGate::Pass pass(gate_);
+    pass.count_as_reader();
     if (view != nullptr) return view->version->get(key, view->moment, value);
     return (*current_.load())->get(key, Pending::latest, value);
   }
 
   View view() const {
     const ReaderGate::Pass pass(gate_);
+    pass.count_as_reader();
     const std::shared_ptr<const Version>& version = *current_.load();
     return {version, version->active->now()};
+  }
+
+  std::shared_ptr<Session> session() const {
+    const ReaderGate::Pass pass(gate_);
+    return (*current_.load())->session;
   }
 
   void publish(Version version) {

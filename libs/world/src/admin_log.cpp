@@ -40,11 +40,10 @@ Result<void> blank_entries(const std::filesystem::path& file, std::span<const st
 }  // namespace
 
 void log_action(const Services& world, const AdminRequest& request, std::string_view result) {
-  const bool erased = request.method == "DELETE" && request.path == "/admin/player" && result == "done";
   // The body stays out, since it may hold a password.
   Json action{{"by", request.caller.name},
               {"action", request.method + " " + request.path},
-              {"with", erased ? Json::object() : Json(request.query)},
+              {"with", request.query},
               {"result", result}};
   if (world.environment.options().opener == Opener::server) world.environment.log("admin " + json_reply(action).body);
   Json entry{{"time", format_instant(world.environment.time_ms())}};

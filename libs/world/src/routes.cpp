@@ -14,6 +14,9 @@ Reply needs_a_server(const Services&, const AdminRequest&) {
   return fail(Errc::not_found, "only a running server answers this");
 }
 
+/// What the admin log keeps of a call.
+enum class Trace : std::uint8_t { nothing, all, no_parameters_once_done };
+
 struct Route {
   std::string_view method, path;
   Reply (*handle)(const Services&, const AdminRequest&);
@@ -21,7 +24,9 @@ struct Route {
   std::string_view parameters;
   TokenScope scope = method == "GET" ? TokenScope::read : TokenScope::all;
   std::optional<TokenScope> other_scope;
-  bool logged = method != "GET" && scope != TokenScope::read;
+  Trace trace = changes_nothing() ? Trace::nothing : Trace::all;
+
+  constexpr bool changes_nothing() const { return method == "GET" || scope == TokenScope::read; }
 };
 
 constexpr Route routes[] = {
@@ -36,7 +41,7 @@ constexpr Route routes[] = {
     {"POST", "/admin/fill", post_fill, "box material"},
     {"POST", "/admin/stages", post_stage},
     {"DELETE", "/admin/stages", delete_stage, "stage"},
-    {"POST", "/admin/stages/patches", post_patches, "stage", TokenScope::all, std::nullopt, false},
+    {"POST", "/admin/stages/patches", post_patches, "stage", TokenScope::all, std::nullopt, Trace::nothing},
     {"POST", "/admin/stages/publish", post_publish, "stage"},
     {"GET", "/admin/history", get_history, "player box since until action rollback limit"},
     {"GET", "/admin/history/heat", get_heat, "player box since until action rollback metres"},
@@ -47,7 +52,7 @@ constexpr Route routes[] = {
     {"GET", "/admin/charts", needs_a_server},
     {"GET", "/admin/players", get_players, "after"},
     {"GET", "/admin/player", get_player, "name history"},
-    {"DELETE", "/admin/player", delete_player, "name"},
+    {"DELETE", "/admin/player", delete_player, "name", TokenScope::all, std::nullopt, Trace::no_parameters_once_done},
     {"POST", "/admin/player/role", post_role, "name role"},
     {"POST", "/admin/player/ban", post_ban, "name seconds for reason"},
     {"DELETE", "/admin/player/ban", delete_ban, "name"},
@@ -100,13 +105,20 @@ Result<const Route*> route_for(const AdminRequest& request) {
 AdminResponse route(const Services& world, const AdminRequest& request) {
   Reply reply = route_for(request).and_then([&](const Route* route) {
     Reply handled = check_request(*route, request).and_then([&] { return route->handle(world, request); });
-    if (route->logged) log_action(world, request, handled ? "done" : handled.error().message);
+    AdminRequest logged{request.method, request.path, request.query, {}, request.caller};
+    if (handled && route->trace == Trace::no_parameters_once_done) logged.query.clear();
+    if (route->trace != Trace::nothing) log_action(world, logged, handled ? "done" : handled.error().message);
     return handled;
   });
   return reply ? std::move(*reply) : error_response(reply.error());
 }
 
 }  // namespace world
+
+bool is_safe_to_repeat(const AdminRequest& request) {
+  const auto route = world::route_for(request);
+  return route && (*route)->changes_nothing();
+}
 
 Result<void> check_admin_request(const AdminRequest& request) {
   return world::route_for(request).and_then([&](const world::Route* route) { return check_request(*route, request); });

@@ -43,6 +43,8 @@ struct AdminResponse {
 
 /// Whether there is such a route, the caller may use it, and it takes those parameters.
 [[nodiscard]] Result<void> check_admin_request(const AdminRequest& request);
+/// Whether it changes nothing.
+bool is_safe_to_repeat(const AdminRequest& request);
 /// {"error": message, "code": name}, with the status that fits.
 AdminResponse error_response(const Error& error);
 /// The body of a good response, or the error that `error_response` was given.
