@@ -7,11 +7,9 @@
 #include "admin_service.hpp"
 #include "asset_service.hpp"
 #include "door.hpp"
+#include "front.hpp"
 #include "game_service.hpp"
 #include "tick_thread.hpp"
-#include "worldhold/files/files.hpp"
-#include "worldhold/net/address.hpp"
-#include "worldhold/net/tls.hpp"
 
 namespace worldhold::server {
 namespace {
@@ -20,14 +18,6 @@ using net::HttpRequest;
 using net::HttpResponse;
 
 constexpr auto stall_max = std::chrono::seconds(5);
-
-/// Where this machine's own programs reach a server that listens at `address`.
-Address local_way_to(Address address) { return address.is_any() ? Address::v4({127, 0, 0, 1}, address.port) : address; }
-
-bool uses_tls(const Settings& settings, const Address& listening) {
-  return settings.tls == Tls::on ||
-         (settings.tls == Tls::automatic && (!listening.is_loopback() || !settings.tls_certificate_file.empty()));
-}
 
 class RunningServer final : public Server {
  public:
@@ -56,7 +46,7 @@ class RunningServer final : public Server {
         .and_then([&] { return AssetService::start(world_.settings(), options, announce); })
         .and_then([&](std::unique_ptr<AssetService> assets) {
           assets_ = std::move(assets);
-          url_ = url_of(net::to_string(local_way_to(address_)), has_own_certificate());
+          url_ = front_.url();
           const std::lock_guard lock(publishing_);
           published_ = true;
           return publish(options.folder);
@@ -67,54 +57,25 @@ class RunningServer final : public Server {
           return net::HttpServer::start(
               std::move(listener), std::move(all),
               {.requests_per_second = address_.is_loopback() ? 0 : world_.settings().requests_per_second,
-               .tls = tls_.get()});
+               .tls = front_.tls()});
         })
         .map([this](std::unique_ptr<net::HttpServer> http) { http_ = std::move(http); });
   }
 
   const std::string& url() const override { return url_; }
 
-  std::vector<std::string> invites() const override {
-    if (!world_.settings().public_url.empty()) return {world_.settings().public_url};
-    if (const std::string& named = world_.settings().public_address; !named.empty())
-      return {url_of(named, has_own_certificate())};
-    std::vector<std::string> links;
-    for (const Address& address : address_.is_any() ? net::own_addresses(address_.port) : std::vector{address_})
-      links.push_back(url_of(net::to_string(address), false));
-    return links;
-  }
+  std::vector<std::string> invites() const override { return front_.invites(); }
 
  private:
-  bool has_own_certificate() const { return !world_.settings().tls_certificate_file.empty(); }
-
-  /// Unless `vouched_for` by the certificate's issuer, it names the key.
-  std::string url_of(const std::string& host, bool vouched_for) const {
-    if (!tls_) return "http://" + host;
-    return "https://" + host + (vouched_for ? "" : "/#key=" + tls_->key_hash());
-  }
-
-  Result<void> publish(const std::filesystem::path& folder) {
-    return admin_.open(folder, url_of(net::to_string(local_way_to(address_)), false));
-  }
+  Result<void> publish(const std::filesystem::path& folder) { return admin_.open(folder, front_.pinned_url()); }
 
   Result<void> start_tls(const ServerOptions& options) {
-    const Settings& settings = world_.settings();
-    if (!uses_tls(settings, address_)) return {};
-    const std::filesystem::path chain = has_own_certificate() ? options.folder / settings.tls_certificate_file
-                                                              : world::Folder{options.folder}.certificate();
     const auto reloaded = [this, folder = options.folder, log = options.log](const Result<std::string>& key) {
       const std::lock_guard lock(publishing_);
       const auto used = key.and_then([&](const std::string&) { return published_ ? publish(folder) : Result<void>(); });
       log(used ? "the certificate is reloaded" : "the old certificate stays: " + used.error().message);
     };
-    std::error_code unknown;
-    const bool is_there = has_own_certificate() || std::filesystem::exists(chain, unknown);
-    return (is_there ? Result<void>() : replace_file(chain, bytes_of(net::make_certificate()), 0600))
-        .and_then([&] {
-          return net::TlsRelay::start(
-              {chain, settings.tls_key_file.empty() ? chain : options.folder / settings.tls_key_file, reloaded});
-        })
-        .map([this](std::unique_ptr<net::TlsRelay> relay) { tls_ = std::move(relay); });
+    return front_.start_tls(options.folder, reloaded);
   }
 
   std::vector<net::HttpRoute> routes() {
@@ -167,7 +128,7 @@ class RunningServer final : public Server {
   std::string url_;
   std::mutex publishing_;
   bool published_ = false;  // Guarded by publishing_.
-  std::unique_ptr<net::TlsRelay> tls_;
+  Front front_{world_.settings(), address_};
   Door door_;
   Metrics metrics_;
   AdminService admin_{world_, metrics_};
@@ -182,20 +143,6 @@ class RunningServer final : public Server {
 };
 
 }  // namespace
-
-Result<std::string> public_url(const Settings& settings, const Address& address) {
-  if (!settings.public_url.empty()) return settings.public_url;
-  if (!settings.public_address.empty() || !address.is_any()) {
-    const bool secure = uses_tls(settings, address);
-    std::string host = settings.public_address.empty() ? net::to_string(address) : settings.public_address;
-    // As a browser writes its origin.
-    if (host.ends_with(secure ? ":443" : ":80")) host.erase(host.rfind(':'));
-    return (secure ? "https://" : "http://") + host;
-  }
-  return fail(Errc::invalid_argument,
-              "a server of a cluster tells clients of the others, so it needs the setting public_address, or one "
-              "address to listen on");
-}
 
 Result<std::unique_ptr<Server>> Server::start(World& world, net::Port port, const ServerOptions& options) {
   if (options.is_public && !uses_tls(world.settings(), port.address) && !port.address.is_loopback())
