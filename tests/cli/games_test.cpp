@@ -139,6 +139,12 @@ TEST_F(Games, ARollbackLeavesAnotherPlayersClaimOfTheSameBox) {
   edit(ann, 2, materials::lamp);
   EXPECT_EQ(after("--player bob"), "mine");
   EXPECT_EQ(after("--player bob --action dig"), "mine");
+
+  // Her claim comes back with the first lamp, though that is rolled back before the second has gone.
+  const std::string moved = ok("date -u +%FT%T.%3NZ | tr -d '\\n'");
+  edit(ann, 2, materials::air);
+  edit(ann, 3, materials::lamp);
+  EXPECT_EQ(after("--player ann --since " + moved), "mine");
   EXPECT_EQ(after("--player ann"), "free");
 }
 

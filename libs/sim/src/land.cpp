@@ -116,7 +116,7 @@ void Land::finish_replacing() {
 
 Tick Land::changed_at(ChunkPos chunk) const {
   const auto* found = find_in(chunks_, chunk);
-  return found == nullptr ? 0 : (*found)->changed;
+  return std::max(forgotten_change_, found == nullptr ? 0 : (*found)->changed);
 }
 
 void Land::evict(bool however_recent) {
@@ -131,6 +131,7 @@ void Land::evict(bool however_recent) {
       // Edits of the last tick may not be in a record yet.
       if (however_recent || older(resident.used, chunk_idle_seconds) ||
           (given_back && context_.tick - resident.used > 1)) {
+        if (given_back) forgotten_change_ = std::max(forgotten_change_, resident.changed);
         entry = chunks_.erase(entry);
         continue;
       }

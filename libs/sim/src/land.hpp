@@ -63,7 +63,7 @@ class Land final : public CollisionSource {
 
   /// Lets go of what has not been used for a while, unless the store still lacks some of its edits.
   void evict(bool however_recent = false);
-  /// 0 if it has not changed since it came into memory.
+  /// No change of the last few seconds came later than this.
   Tick changed_at(ChunkPos chunk) const;
   std::size_t size() const { return chunks_.size(); }
 
@@ -81,6 +81,7 @@ class Land final : public CollisionSource {
   std::vector<Replacement> replacements_;
   std::uint32_t last_ticket_ = 0;
   bool has_given_back_ = false;
+  Tick forgotten_change_ = 0;  // The latest to a chunk that was given back, and has gone.
   const CollisionChunk wall_{MaterialTraits{}};
 };
 

@@ -38,19 +38,20 @@ void Transaction::set_claim(const VoxelBox& box, const std::string& value) {
   for (const std::string& key : keys) set_entry(key, value);
 }
 
-void Transaction::restore(const Remnant& remnant) {
+bool Transaction::restore(const Remnant& remnant) {
   if (remnant.claim) {
-    if (objects_.claims.is_free_for(*remnant.claim, handle_of(remnant.successor)))
-      set_claim(*remnant.claim, remnant.value);
-    return;
+    const bool is_free = objects_.claims.is_free_for(*remnant.claim, handle_of(remnant.successor));
+    if (is_free) set_claim(*remnant.claim, remnant.value);
+    return is_free;
   }
   const VoxelPos pos = site.value().first;
   ResidentChunk* chunk = chunk_at(pos);
   const std::string key = voxel_data_key(chunk_of(pos), index_in_chunk(pos));
-  if (chunk == nullptr || objects_.entries.get(key) == remnant.value) return;
+  if (chunk == nullptr || objects_.entries.get(key) == remnant.value) return true;
   chunk->carries_data = true;
   leave_remnant(pos, Cause::rollback, {.value = std::string(objects_.entries.get(key))});
   set_entry(key, remnant.value);
+  return true;
 }
 
 }  // namespace worldhold::sim

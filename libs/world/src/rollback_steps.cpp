@@ -62,7 +62,7 @@ Result<void> RollbackSteps::take_step() {
 
 Result<void> RollbackSteps::finish() {
   auto done = take_step();
-  // Loot that had been built with is there now, since the building has been refunded.
+  // Loot that had been built with is there now, since the building has been refunded. Later claims have gone too.
   for (Reversal& reversal : std::exchange(total.unpaid, {}))
     done = done.and_then([&] { return add(std::move(reversal)); });
   return done.and_then([this] { return take_step(); }).and_then([this] { return world_.storage.commit(); });

@@ -34,7 +34,7 @@ struct RollbackStep {
 struct RollbackTally {
   std::uint64_t restored = 0, spared = 0;  // Voxels.
 
-  /// What could not be moved, since it was not there or had no room.
+  /// Items that were not there or had no room, and claims that had another in their way.
   std::vector<Reversal> unpaid;
 };
 
