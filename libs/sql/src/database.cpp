@@ -148,8 +148,14 @@ Result<void> Database::migrate(std::string_view part, std::span<const std::strin
   if (*version == steps.size()) return {};
   return write([&](Connection& db) {
     auto done = db.script("CREATE TABLE IF NOT EXISTS schemas (part TEXT PRIMARY KEY, version BIGINT NOT NULL)");
-    for (const std::string_view step : steps.subspan(*version)) done = done.and_then([&] { return db.script(step); });
-    if (done && *version == 0 && seed) done = seed(db);
+    // Another server may have taken the steps meanwhile.
+    std::size_t taken = 0;
+    if (done)
+      done = db.run("SELECT version FROM schemas WHERE part = $1 {lock}", {part},
+                    [&](const Row& row) { taken = row.as<std::size_t>(0); });
+    if (taken >= steps.size()) return done;
+    for (const std::string_view step : steps.subspan(taken)) done = done.and_then([&] { return db.script(step); });
+    if (done && taken == 0 && seed) done = seed(db);
     return done.and_then([&] {
       return db.run("INSERT INTO schemas VALUES ($1, $2) ON CONFLICT (part) DO UPDATE SET version = excluded.version",
                     {part, steps.size()});
