@@ -2,6 +2,7 @@
 
 #include "assets_fetching.hpp"
 #include "commands.hpp"
+#include "json.hpp"
 #include "worldhold/packs/publish.hpp"
 
 namespace worldhold::app {
@@ -27,13 +28,14 @@ void add_publish(Command& assets) {
         .warn = [](const std::string& text) { fmt::print(stderr, "warning: {}\n", text); }};
     return packs::publish(options).map([&](const packs::Published& done) {
       const std::string public_key = assets::to_hex(done.key);
-      if (json) {
-        fmt::print(
-            R"({{"version":{},"key":"{}","assets":{},"bytes":{},"changed":{},"packs_written":{},"bytes_written":{}}})"
-            "\n",
-            done.version, public_key, done.assets, done.bytes, done.changed, done.packs_written, done.bytes_written);
-        return;
-      }
+      const Json report{{"version", done.version},
+                        {"key", public_key},
+                        {"assets", done.assets},
+                        {"bytes", done.bytes},
+                        {"changed", done.changed},
+                        {"packs_written", done.packs_written},
+                        {"bytes_written", done.bytes_written}};
+      if (json) return fmt::print("{}\n", report.dump());
       fmt::print("version {}: {} assets, {}; {}\npublic key {}\n", done.version, done.assets, size_text(done.bytes),
                  done.changed ? fmt::format("wrote {} in {} packs", size_text(done.bytes_written), done.packs_written)
                               : "nothing has changed",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "json.hpp"
 #include "worldhold/packs/disk_cache.hpp"
 #include "worldhold/packs/fetcher.hpp"
 #include "worldhold/packs/folder_writer.hpp"
@@ -143,9 +144,12 @@ void add_assets_fetch(Command& assets) {
 
     const assets::FetchStatus status = fetcher.status();
     if (json) {
-      fmt::print(R"({{"version":{},"assets":{},"bytes":{},"bytes_received":{},"requests":{}}})"
-                 "\n",
-                 done->version, done->assets_done, done->bytes_done, status.bytes_received, status.requests);
+      const Json report{{"version", done->version},
+                        {"assets", done->assets_done},
+                        {"bytes", done->bytes_done},
+                        {"bytes_received", status.bytes_received},
+                        {"requests", status.requests}};
+      fmt::print("{}\n", report.dump());
     } else {
       fmt::print("version {}: {} assets, {}; received {} in {} requests\n", done->version, done->assets_done,
                  size_text(done->bytes_done), size_text(status.bytes_received), status.requests);

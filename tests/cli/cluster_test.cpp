@@ -87,6 +87,16 @@ TEST_F(Cluster, NatsTakesAPasswordAndHasToShowATrustedCertificate) {
   EXPECT_THAT(ok("worldhold cluster status w"), HasSubstr("all\tup"));
 }
 
+TEST_F(Cluster, AServerSaysSoWhenNatsNoLongerTakesItsPassword) {
+  const std::string address = start_nats("--user u --pass old");
+  ok("worldhold new w --terrain flat && worldhold cluster enter w nats://u:old@" + address + " --database '" +
+     testing::PostgresSchema().url + "'");
+  serve();
+  ok("kill $(cat pids) && timeout 30 tail --pid $(cat pids) -f -s 0.05 /dev/null; rm pids nats.log");
+  start_nats("--user u --pass new --port " + address.substr(address.find(':') + 1));
+  eventually("grep -q 'check its credentials' log");
+}
+
 TEST_F(Cluster, AClientOutlastsAKilledEdgeAndADrainedOne) {
   start("chmod 711 .; worldhold cluster dev --nodes 3 --port 0 --folder dev", "dev.log", "grep -q Try dev.log");
   const auto servers = [this](int through) {

@@ -141,13 +141,13 @@ TEST_F(Trading, OutlastsTheLossOfThePrimaryAndThePromotionOfItsStandby) {
 }
 
 TEST_F(Trading, ALedgerThatIsKeptBrieflyEmptiesAndStillAddsUpWhereverItMoves) {
-  ok(R"(worldhold new w --terrain flat && echo 'ledger_keep = "6m"' >>w/worldhold.toml)");
+  ok(R"(worldhold new w --terrain flat && echo 'ledger_keep = "6m "' >>w/worldhold.toml)");
   EXPECT_THAT(refused("worldhold audit w"), HasSubstr("months"));
   ok("sed -i s/6m/1s/ w/worldhold.toml");
   serve();
   std::int64_t reported = 0;
   for (int visit = 0; visit < 2; ++visit) {
-    const std::string bots = "worldhold bots $URL --count 10 --scenario trade --seconds 2 --secret same-bots-each-time";
+    const std::string bots = "worldhold bots $URL --count 10 --scenario trade --seconds 2 --secret same";
     reported += nlohmann::json::parse(ok(bots + " --json"))["trades_saved"].get<int>();
   }
   EXPECT_EQ(ok("worldhold players list w | grep -c bot-"), "10\n");

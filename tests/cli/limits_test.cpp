@@ -33,6 +33,8 @@ TEST_F(Limits, OfCommandsAndFiles) {
       {"worldhold items give w 0,0,0 gem 1000000000000001", "amount"},
       {"worldhold items give w 0,0,0 $(cat 65) 1", "item"},
       {"worldhold items give w 0,0,0 gem 1 --data $(cat 1025)", "item"},
+      {"worldhold export w big.vox --box 0,-70,0:64,-1,0 && worldhold structure w big.vox", "64"},
+      {"worldhold new h && echo 'horizon_metres = 16385' >>h/worldhold.toml && worldhold info h", "16384"},
       {"worldhold history w --limit 1000001", "1000000"},
       {"truncate -s 20G a.vox && worldhold import w a.vox", "limit"},
       {"truncate -s 20G a.schem && worldhold import w a.schem", "limit"},
@@ -54,6 +56,7 @@ TEST_F(Limits, OfRequestsAndHandlers) {
   ok("mkdir g");
   std::ofstream(temp / "g/main.lua") << R"(
     define.item("gem") for i = 1, 200 do define.item("gem" .. i) end
+    define.entity("post", {}) define.timer("later", function() end)
     local here, far = { x = 0, y = 0, z = 0 }, { x = 9999, y = 999, z = 9999 }
     local tries = {
       fill = function() world.fill(here, far, "glass") end,
@@ -66,6 +69,17 @@ TEST_F(Limits, OfRequestsAndHandlers) {
       ray = function() world.cast(here, far, 1e6) end,
       search = function() entity.nearby(here, 1e6) end,
       claim = function(player) claims.add(player, here, far) end,
+      spin = function() while true do end end,
+      pattern = function() string.find(("a"):rep(60000), ("a*"):rep(30) .. "b") end,
+      memory = function() local all, big = {}, ("x"):rep(60000) for i = 1, 1000 do all[i] = big .. i end end,
+      string = function() local _ = ("x"):rep(1e12) end,
+      nesting = function() local t = {} for _ = 1, 40 do t = { t } end store.set("k", t) end,
+      riders = function()
+        local below = entity.spawn("post", here)
+        for _ = 1, 9 do local above = entity.spawn("post", here) entity.attach(above, below, here) below = above end
+      end,
+      entities = function() for _ = 1, 5000 do entity.spawn("post", here) end end,
+      timers = function() for _ = 1, 5000 do timer.start("later", 999) end end,
     }
     define.action("try", { "what: string" }, function(player, what) tries[what](player) end))";
   ok("worldhold new w --terrain flat --game g");
@@ -80,9 +94,19 @@ TEST_F(Limits, OfRequestsAndHandlers) {
                              {"datum", "16 KB"},
                              {"ray", "256"},
                              {"search", "256"},
-                             {"claim", "512 m"}}) {
+                             {"claim", "512 m"},
+                             {"spin", "instructions"},
+                             {"pattern", "instructions"},
+                             {"memory", "16 MB"},
+                             {"string", "64 KB"},
+                             {"nesting", "32 tables"},
+                             {"riders", "8 deep"},
+                             {"entities", "16,384 entities"},
+                             {"timers", "16,384 timers"}}) {
     const char* argument = what;
-    ann.until([&] { return wh_act(ann.client, "try", &argument, 1) != 0; });
+    // These two are reached with the fourth call.
+    for (int calls = std::string_view(cause).starts_with("16,384") ? 4 : 1; calls > 0; --calls)
+      ann.until([&] { return wh_act(ann.client, "try", &argument, 1) != 0; });
     const std::string told = ann.next(WH_EVENT_REFUSED).text;
     // A fault in the rules is for the log, and not for the player.
     for (int looks = 0; looks < 50 && (told + contents("log")).find(cause) == std::string::npos; ++looks)
@@ -90,6 +114,21 @@ TEST_F(Limits, OfRequestsAndHandlers) {
     EXPECT_THAT(told + contents("log"), HasSubstr(cause)) << what;
     ok(": >log");
   }
+  const std::string long_text(513, 'x');
+  const std::vector<const char*> arguments(17, "a");
+  const std::vector<wh_item> items(9, {.amount = 1, .kind = "gem"});
+  const wh_item_action offer{.verb = WH_OFFER, .items = items.data(), .item_count = items.size()};
+  const char* long_argument = long_text.c_str();
+  EXPECT_FALSE(wh_say(ann.client, long_text.substr(0, 257).c_str()));
+  EXPECT_EQ(wh_act(ann.client, "try", &long_argument, 1), 0);
+  EXPECT_EQ(wh_act(ann.client, "try", arguments.data(), arguments.size()), 0);
+  EXPECT_EQ(wh_use_items(ann.client, &offer), 0);
+
+  const auto join = [](const std::string& field, int bytes) {
+    return "$(jq -nc --arg text $(head -c " + std::to_string(bytes) +
+           " /dev/zero | tr '\\0' x) '{protocol: " + std::to_string(wh_protocol_version()) +
+           R"(, name: "bo", secret: "a-secret-of-some-length"} | .)" + field + " = $text') $URL/join";
+  };
   const std::string call = "curl -s --fail-with-body --oauth2-bearer $(tail -n 1 w/admin) ", failing = " >&2 || exit 1";
   expect_refusals({
       {"truncate -s 20G body && " + call + "-X POST -T body $URL/admin/stages/patches" + failing, "67108864"},
@@ -97,6 +136,9 @@ TEST_F(Limits, OfRequestsAndHandlers) {
       {call + "$URL/admin/history?limit=1000001" + failing, "1,000,000"},
       {call + "-H \"A: $(seq -s x 9999)\" $URL/healthz" + failing, "too large"},
       {call + "-d $(seq -s x 9999) $URL/join" + failing, "16384"},
+      {call + "-d " + join("name", 33) + failing, "32"},
+      {call + "-X POST \"$URL/admin/tokens?scope=read&name=t[0-1000]\" >tokens || tail -c 200 tokens >&2; exit 1",
+       "1,000 tokens"},
   });
   ok("worldhold audit w && worldhold info w --json | jq -e '.voxels == 0'");
 }

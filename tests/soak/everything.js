@@ -32,7 +32,7 @@ async function round(stage, page, number) {
       count,
       ...rest,
       "--secret",
-      "the same players in each round",
+      scenario,
       "--verify",
       1,
       "--seconds",

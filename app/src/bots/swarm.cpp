@@ -62,7 +62,7 @@ class Swarm {
  private:
   void join() {
     const Instant start = due_ = Clock::now();
-    const std::string secret = options_.secret.value_or(dial::random_secret());
+    const std::string secret = options_.secret ? "the secret of bots: " + *options_.secret : dial::random_secret();
     const std::string run_name = fmt::format("{:08x}", static_cast<std::uint32_t>(random_.next()));
     std::vector<dial::Login> logins;
     report_.verifying = std::min(options_.verifying, options_.count);
@@ -240,8 +240,8 @@ class Swarm {
 }  // namespace
 
 Result<Report> run_swarm(const SwarmOptions& options) {
-  const std::uint64_t seed = options.secret ? fingerprint(bytes_of(*options.secret + options.scenario))
-                                            : load<std::uint64_t>(netcode::random_key().data());
+  const std::uint64_t seed =
+      options.secret ? fingerprint(bytes_of(*options.secret)) : load<std::uint64_t>(netcode::random_key().data());
   const auto scenario = Scenario::named(options.scenario, options.count, seed);
   if (!scenario) return fail(scenario.error());
   if (const std::uint64_t limit = raise_descriptor_limit(); limit < options.count + 64) {

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "../src/cache/sqlite.hpp"
 #include "worldhold/base/random.hpp"
 #include "worldhold/testing/support.hpp"
 
@@ -187,6 +188,19 @@ TEST_F(DiskCacheTest, AFullDiskIsReportedAndOutlasted) {
   });
   EXPECT_EQ(status_of(child), 0);
   EXPECT_EQ(count_sound(*open(), 0, 500), 500);
+}
+
+TEST_F(DiskCacheTest, NothingOfATransactionCommitsOnceAnErrorHasRolledItBack) {
+  Sqlite db;
+  must(db.open(folder / "index"));
+  db.script("CREATE TABLE t (n PRIMARY KEY)");
+  EXPECT_FALSE(db.transaction([&] {
+    db.script("INSERT INTO t VALUES (1); INSERT OR ROLLBACK INTO t VALUES (1)");
+    db.run("INSERT INTO t VALUES (2)");
+    return Result<void>();
+  }));
+  db.run("INSERT INTO t VALUES (1), (2)");
+  must(db.take_error());
 }
 
 TEST_F(DiskCacheTest, ForgetsWhatALostOrShortFileHeld) {
