@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "c_player.hpp"
 #include "served.hpp"
 #include "worldhold/testing/engines.hpp"
 
@@ -95,6 +96,28 @@ TEST_F(Backups, AndRollbacksOutlastKills) {
   ok("worldhold rollback w --apply & sleep 0.15; kill -KILL $!; worldhold check w");
   EXPECT_THAT(ok("worldhold info w --json | jq .voxels"), ::testing::AnyOf("0\n", "67108864\n"));
   EXPECT_EQ(ok("worldhold rollback w --action fill --apply >&2 && worldhold info w --json | jq .voxels"), "0\n");
+}
+
+TEST_F(Backups, HoldAGameStateOfManyPages) {
+  ok("mkdir g");
+  std::ofstream(temp / "g/main.lua") << R"(
+    define.action("count", {}, function(player)
+      local found = 0
+      for i = 1, 2560 do found = found + (store.get("k" .. i) or 0) store.set("k" .. i, 1) end
+      message.tell(player, tostring(found))
+    end))";
+  const auto count = [this](const std::string& world) {
+    serve(world);
+    CPlayer ann(url, {.name = "ann"});
+    ann.until([&] { return wh_act(ann.client, "count", nullptr, 0) != 0; });
+    const std::string found = ann.next(WH_EVENT_CHAT).text;
+    stop(SIGTERM);
+    return found;
+  };
+  ok("worldhold new w --terrain flat --game g");
+  EXPECT_EQ(count("w"), "0");
+  ok("worldhold backup w b && worldhold restore b r");
+  EXPECT_EQ(count("r"), "2560");
 }
 
 TEST_F(Backups, FollowASchedule) {

@@ -79,7 +79,8 @@ Result<void> check_rules(const TokenRules& rules) {
 Result<TokenClaims> verify_token(std::string_view token, const TokenRules& rules, std::int64_t now_ms) try {
   const std::size_t first_dot = token.find('.');
   const std::size_t last_dot = token.rfind('.');
-  if (token.size() > token_bytes_max || first_dot == last_dot) return refuse_token("is not a JWT");
+  if (token.size() > token_bytes_max) return refuse_token("is longer than the limit of 8 KiB");
+  if (first_dot == last_dot) return refuse_token("is not a JWT");
   const auto header_text = from_base64url(token.substr(0, first_dot));
   const auto claims_text = from_base64url(token.substr(first_dot + 1, last_dot - first_dot - 1));
   if (!header_text || !claims_text) return refuse_token("is not a JWT");

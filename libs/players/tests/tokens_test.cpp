@@ -48,6 +48,8 @@ TEST(Tokens, OnlyTheNamedAlgorithmKeyAndAudienceAreBelievedAndOnlyUntilTheyExpir
     const std::string good = signed_token(algorithm, keys.secret);
     EXPECT_EQ(testing::must(verify_token(good, rules, 1'000'000)).subject, "42");
     EXPECT_THAT(refusal(signed_token(algorithm, keys.secret, 900)), HasSubstr("expired"));
+    EXPECT_THAT(refusal(signed_token(algorithm, keys.secret, 2000, std::string(8192, 'x').c_str())),
+                HasSubstr("8 KiB"));
     EXPECT_THAT(refusal(signed_token(algorithm, keys.secret, 0)), HasSubstr("no expiry"));
     EXPECT_THAT(refusal(signed_token(algorithm, keys.secret, 2000, "shop")), HasSubstr("audience"));
     EXPECT_THAT(refusal(signed_token("HS256", keys.known)), HasSubstr("not signed with"));

@@ -52,8 +52,8 @@ inline std::string voxel_data_key(ChunkPos chunk, VoxelIndex index) {
 /// All of a game's lasting state but voxels and items. It is always in memory.
 class Entries {
  public:
-  explicit Entries(const std::vector<Entry>& stored) {
-    for (const Entry& entry : stored) set(entry.key, entry.value);
+  explicit Entries(std::vector<Entry> stored) {
+    for (Entry& entry : stored) set(entry.key, std::move(entry.value));
   }
 
   /// Empty if there is none. Lasts until it is set.

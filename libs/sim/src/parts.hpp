@@ -12,9 +12,9 @@ namespace worldhold {
 
 struct Simulation::Parts {
   Parts(const SimulationOptions& options, const Generator& generator, MaterialTable materials,
-        const std::vector<Entry>& stored)
+        std::vector<Entry> stored)
       : context{options, std::move(materials), options.last_record},
-        entries(stored),
+        entries(std::move(stored)),
         doorway(objects, generator, trades, requests) {
     context.progress = {options.last_record, options.last_record, options.last_record};
     if (context.in_cluster()) border.emplace(objects, trails, doorway, requests, trades);

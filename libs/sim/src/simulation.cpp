@@ -7,8 +7,10 @@ namespace worldhold {
 using sim::Call;
 
 Simulation::Simulation(const SimulationOptions& options, const Generator& generator, MaterialTable materials,
-                       const std::vector<Entry>& entries)
-    : parts_(std::make_unique<Parts>(options, generator, std::move(materials), entries)) {
+                       std::vector<Entry> entries)
+    // They may take 512 MB, so they are copied only for a tape.
+    : parts_(std::make_unique<Parts>(options, generator, std::move(materials),
+                                     options.recording ? entries : std::exchange(entries, {}))) {
   parts_->tape.note(Call::start, options, generator.settings(), parts_->context.materials.all(), entries);
 }
 

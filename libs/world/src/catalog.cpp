@@ -144,16 +144,29 @@ Result<void> Catalog::restyle(std::span<const std::pair<MaterialId, MaterialTrai
       [&](sql::Connection& db) { return db.run_bulk("UPDATE materials SET traits = @2 {from} WHERE id = @1", rows); });
 }
 
-Result<std::vector<Entry>> Catalog::entries(sql::Connection& db) {
-  std::vector<Entry> entries;
-  const auto keep = [&](const sql::Row& row) {
-    if (!row.text(0).empty()) entries.push_back({std::string(row.text(0)), std::string(row.text(1))});
-  };
-  return db.run("SELECT name, value FROM entries", {}, keep).map([&] { return std::move(entries); });
+Result<void> scan_entries(sql::Connection& db, std::string_view table, const std::function<void(Entry)>& visit) {
+  constexpr int page_rows = 256;
+  const std::string query =
+      fmt::format("SELECT name, value FROM {} WHERE name > $1 ORDER BY name LIMIT {}", table, page_rows);
+  std::string last;
+  for (int seen = page_rows; std::exchange(seen, 0) == page_rows;) {
+    const std::string after = last;
+    auto read = db.run(query, {bytes_of(after)}, [&](const sql::Row& row) {
+      ++seen;
+      last = row.text(0);
+      if (!row.text(1).empty()) visit({last, std::string(row.text(1))});
+    });
+    if (!read) return read;
+  }
+  return {};
 }
 
 Result<std::vector<Entry>> Catalog::entries() {
-  return home_->get([](sql::Connection& db) { return entries(db); });
+  std::vector<Entry> all;
+  const auto keep = [&](Entry entry) { all.push_back(std::move(entry)); };
+  return home_->read([&](sql::Connection& db) { return scan_entries(db, "entries", keep); }).map([&] {
+    return std::move(all);
+  });
 }
 
 Result<void> Catalog::put_entries(const std::map<std::string, std::string>& changes) {

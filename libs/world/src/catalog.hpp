@@ -7,6 +7,10 @@
 
 namespace worldhold::world {
 
+/// In the order of their keys, a bounded page at a time. `table` is a lone server's entries, or shared_entries.
+[[nodiscard]] Result<void> scan_entries(sql::Connection& db, std::string_view table,
+                                        const std::function<void(Entry)>& visit);
+
 /// What the home database knows of the world itself: its terrain, its materials and its game's entries. Any thread.
 class Catalog {
  public:
@@ -26,7 +30,6 @@ class Catalog {
   [[nodiscard]] Result<void> restyle(std::span<const std::pair<MaterialId, MaterialTraits>> changes);
 
   [[nodiscard]] Result<std::vector<Entry>> entries();
-  static Result<std::vector<Entry>> entries(sql::Connection& db);
   /// An empty value erases. Harmless to repeat.
   [[nodiscard]] Result<void> put_entries(const std::map<std::string, std::string>& changes);
   [[nodiscard]] Result<void> replace_entries(const std::vector<Entry>& entries);

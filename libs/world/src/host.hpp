@@ -12,11 +12,11 @@ class Host {
  public:
   /// `membership` is null outside a cluster.
   Host(Storage& storage, Membership* membership, Scribe& scribe, const SimulationOptions& options,
-       const Generator& generator, const std::vector<Entry>& entries)
+       const Generator& generator, std::vector<Entry> entries)
       : storage_(storage),
         membership_(membership),
         scribe_(scribe),
-        simulation_(options, generator, storage.materials_at_opening(), entries) {}
+        simulation_(options, generator, storage.materials_at_opening(), std::move(entries)) {}
 
   /// Delivers the simulation's mail, gives it to `use`, and sends its mail off.
   template <class Use>

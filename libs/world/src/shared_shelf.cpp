@@ -128,14 +128,6 @@ Result<std::vector<JournalPosition>> SharedShelf::checkpoints(sql::Connection& d
   return db.run("SELECT position FROM checkpoints ORDER BY journal", {}, keep).map([&] { return std::move(all); });
 }
 
-Result<std::vector<Entry>> SharedShelf::entries(sql::Connection& db) {
-  std::vector<Entry> all;
-  const auto keep = [&](const sql::Row& row) { all.push_back({std::string(row.text(0)), std::string(row.text(1))}); };
-  return db.run("SELECT name, value FROM shared_entries WHERE length(value) > 0", {}, keep).map([&] {
-    return std::move(all);
-  });
-}
-
 Result<void> SharedShelf::scan(sql::Connection& db, const std::function<Result<void>(LockId, Bytes)>& visit) {
   Result<void> visited;
   const auto pass_on = [&](const sql::Row& row) {

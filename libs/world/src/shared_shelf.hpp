@@ -27,7 +27,6 @@ class SharedShelf final : public Shelf {
   // For a backup, which reads one moment of the database.
   /// By journal, from 1 on.
   static Result<std::vector<JournalPosition>> checkpoints(sql::Connection& db);
-  static Result<std::vector<Entry>> entries(sql::Connection& db);
   /// In the order of their locks.
   [[nodiscard]] static Result<void> scan(sql::Connection& db, const std::function<Result<void>(LockId, Bytes)>& visit);
 

@@ -19,7 +19,7 @@ Result<void> World::Parts::start(std::optional<world::File> tape, std::unique_pt
       membership = std::make_unique<world::Membership>(databases, *storage, generator, environment, std::move(bus));
     return databases.shelf().entries();
   };
-  const auto simulate = [&](const std::vector<Entry>& entries) {
+  const auto simulate = [&](std::vector<Entry> entries) {
     const SimulationOptions options{.motion = settings.motion,
                                     .limits = settings.limits,
                                     .free_building = settings.free_building,
@@ -38,7 +38,7 @@ Result<void> World::Parts::start(std::optional<world::File> tape, std::unique_pt
                                     .node = databases.member.id,
                                     .region_bits = databases.registry ? databases.registry->region_bits() : 0,
                                     .checkered = environment.options().cluster.checkered};
-    host.emplace(*storage, membership.get(), *scribe, options, generator, entries);
+    host.emplace(*storage, membership.get(), *scribe, options, generator, std::move(entries));
     return membership ? membership->start() : Result<void>();
   };
   recorded = tape.has_value();

@@ -124,15 +124,14 @@ Result<void> Moment::read(const VisitRow& visit) const {
     if (done) done = visit(key, value);
   };
   const auto materials = Catalog::materials(home());
-  auto entries = chunks_ ? Catalog::entries(home()) : SharedShelf::entries(home());
-  if (!materials || !entries) return fail(materials ? entries.error() : materials.error());
-  std::sort(entries->begin(), entries->end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
+  if (!materials) return fail(materials.error());
 
   add(row_key(Part::about), to_bytes(about_));
   for (std::size_t id = 0; id < materials->size(); ++id)
     add(row_key(Part::materials, 0, id), to_bytes(materials->all()[id]));
   if (done) done = read_chunks(visit);
-  for (const Entry& entry : *entries) add(row_key(Part::entries, entry.key), bytes_of(entry.value));
+  const auto add_entry = [&](const Entry& entry) { add(row_key(Part::entries, entry.key), bytes_of(entry.value)); };
+  if (auto scanned = scan_entries(home(), chunks_ ? "entries" : "shared_entries", add_entry); !scanned) return scanned;
   for (const auto& [name, bytes] : files_) add(row_key(Part::files, name), bytes);
   if (done) done = read_tables(visit);
   if (!done || chunks_) return done;

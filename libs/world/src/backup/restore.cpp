@@ -114,10 +114,12 @@ class Restorer {
   }
 
   Result<void> write_entries() {
+    constexpr std::size_t entries_at_once = 2000;
     std::map<std::string, std::string> entries;
     const auto keep = [&](std::string_view key, Bytes value) {
       entries.emplace_hint(entries.end(), key.substr(1), text_of(value));
-      return Result<void>();
+      return entries.size() < entries_at_once ? Result<void>()
+                                              : databases_.catalog.put_entries(std::exchange(entries, {}));
     };
     return each_row(Part::entries, keep).and_then([&] { return databases_.catalog.put_entries(entries); });
   }

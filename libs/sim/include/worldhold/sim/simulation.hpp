@@ -83,7 +83,7 @@ Entry secret_entry(std::string secret);
 class Simulation {
  public:
   Simulation(const SimulationOptions& options, const Generator& generator, MaterialTable materials,
-             const std::vector<Entry>& entries = {});
+             std::vector<Entry> entries = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
