@@ -81,7 +81,7 @@ TEST_F(Backups, AreIncrementalOutlastDamageAndNeverOverwriteUnasked) {
                "worldhold get w/replaced-* 0,300,0"),
             "glass\nlamp\n");
 
-  ok("printf x | dd of=b/000001.backup bs=1 seek=900 conv=notrunc");
+  ok("printf damage | dd of=b/000001.backup bs=1 seek=900 conv=notrunc");
   EXPECT_THAT(refused("worldhold backups b --verify"), HasSubstr("000001.backup is damaged"));
   EXPECT_THAT(refused("worldhold restore b w --replace"), HasSubstr("damaged"));
   EXPECT_EQ(ok("worldhold backup w b --json | jq .full && worldhold restore b r >&2 && worldhold get r 999,300,999"),
@@ -110,7 +110,7 @@ TEST_F(Backups, HoldAGameStateOfManyPages) {
     serve(world);
     CPlayer ann(url, {.name = "ann"});
     ann.until([&] { return wh_act(ann.client, "count", nullptr, 0) != 0; });
-    const std::string found = ann.next(WH_EVENT_CHAT).text;
+    std::string found = ann.next(WH_EVENT_CHAT).text;
     stop(SIGTERM);
     return found;
   };
