@@ -5,6 +5,7 @@ import { chromium, type Page, type Request } from "playwright-core";
 const link = process.argv[2] ?? "";
 const token = new URLSearchParams(new URL(link).hash.slice(1)).get("token") ?? "";
 const QUIET_MS = 500;
+const PATIENCE_MS = 60_000;
 
 /** Until the last of those requests is answered and `shown` holds. The peer makes the same requests, and draws nothing. */
 async function timeStep(page: Page, name: string, paths: RegExp, act: () => Promise<unknown>, shown: string) {
@@ -18,7 +19,11 @@ async function timeStep(page: Page, name: string, paths: RegExp, act: () => Prom
   page.on("requestfinished", note);
   const start = performance.now();
   await act();
-  await page.waitForFunction((selector) => document.querySelector(selector), shown);
+  // Playwright's own waiting either backs off, or needs an eval that the page's policy forbids.
+  while (!(await page.evaluate((selector) => document.querySelector(selector) !== null, shown))) {
+    if (performance.now() - start > PATIENCE_MS) throw new Error(`the console never showed ${shown}`);
+    await sleep(5);
+  }
   const drawn = performance.now();
   while (made.length === 0 || performance.now() - answered < QUIET_MS) await sleep(10);
   page.off("requestfinished", note);
