@@ -105,10 +105,7 @@ test(
         ["brick", "lamp"],
       ],
     );
-    // A browser that is starved of time acks late, and is then sent things twice.
-    let least = second.chunkBytes;
-    for (let more = 3; more > 0 && least >= first.chunkBytes / 3; --more) least = (await visit()).chunkBytes;
-    assert.ok(least < first.chunkBytes / 3, `${first.chunkBytes} bytes, and then ${least}`);
+    assert.ok(second.chunkBytes < first.chunkBytes / 3, `${first.chunkBytes} bytes, and then ${second.chunkBytes}`);
   }),
 );
 
