@@ -10,6 +10,20 @@ namespace worldhold::sql {
 namespace {
 
 constexpr std::size_t idle_connections_max = 8;
+constexpr std::int64_t migration_lock = 0x7768'6d69'6772'6174;  // Any number that other programs do not use.
+
+Result<std::size_t> steps_taken(Connection& db, std::string_view part) {
+  bool any = false;
+  std::size_t version = 0;
+  auto read = db.run(db.engine() == Engine::sqlite ? "SELECT 1 FROM sqlite_schema WHERE name = 'schemas'"
+                                                   : "SELECT 1 WHERE to_regclass('schemas') IS NOT NULL",
+                     {}, [&](const Row&) { any = true; });
+  if (any) {
+    read = db.run("SELECT version FROM schemas WHERE part = $1", {part},
+                  [&](const Row& row) { version = row.as<std::size_t>(0); });
+  }
+  return read.map([&] { return version; });
+}
 
 Result<void> transact(Connection& connection, std::string_view begin, const Work& work) {
   auto result = connection.run(begin).and_then([&] { return work(connection); }).and_then([&] {
@@ -124,36 +138,30 @@ Result<std::unique_ptr<Connection>> Database::snapshot() {
 }
 
 Result<std::size_t> Database::schema_version(std::string_view part) {
-  std::size_t version = 0;
-  const auto read = [&](Connection& db) {
-    bool any = false;
-    auto found = db.run(engine_ == Engine::sqlite ? "SELECT 1 FROM sqlite_schema WHERE name = 'schemas'"
-                                                  : "SELECT 1 WHERE to_regclass('schemas') IS NOT NULL",
-                        {}, [&](const Row&) { any = true; });
-    if (!any) return found;
-    return db.run("SELECT version FROM schemas WHERE part = $1", {part},
-                  [&](const Row& row) { version = row.as<std::size_t>(0); });
-  };
-  return use(read).map([&] { return version; });
+  return get([&](Connection& db) { return steps_taken(db, part); });
 }
 
 Result<void> Database::migrate(std::string_view part, std::span<const std::string_view> steps, const Work& seed) {
-  const auto version = schema_version(part);
-  if (!version) return fail(version.error());
-  if (*version > steps.size()) {
-    return fail(Errc::too_new, fmt::format("{}: its {} schema has version {}, but this version reads up to {}: upgrade "
-                                           "Worldhold",
-                                           name_, part, *version, steps.size()));
-  }
-  if (*version == steps.size()) return {};
+  std::size_t taken = 0;
+  const auto look = [&](Connection& db) {
+    return steps_taken(db, part).and_then([&](std::size_t version) -> Result<void> {
+      if (taken = version; taken <= steps.size()) return {};
+      return fail(Errc::too_new,
+                  fmt::format("its {} schema has version {}, but this version reads up to {}: upgrade Worldhold", part,
+                              taken, steps.size()));
+    });
+  };
+  if (auto seen = use(look); !seen || taken == steps.size()) return seen;
   return write([&](Connection& db) {
-    auto done = db.script("CREATE TABLE IF NOT EXISTS schemas (part TEXT PRIMARY KEY, version BIGINT NOT NULL)");
-    // Another server may have taken the steps meanwhile.
-    std::size_t taken = 0;
-    if (done)
-      done = db.run("SELECT version FROM schemas WHERE part = $1 {lock}", {part},
-                    [&](const Row& row) { taken = row.as<std::size_t>(0); });
-    if (taken >= steps.size()) return done;
+    // Servers that start together take turns, and each looks again. The first has no row yet that it could lock.
+    auto done =
+        engine_ == Engine::postgres ? db.run("SELECT pg_advisory_xact_lock($1)", {migration_lock}) : Result<void>();
+    done =
+        done.and_then([&] {
+              return db.script("CREATE TABLE IF NOT EXISTS schemas (part TEXT PRIMARY KEY, version BIGINT NOT NULL)");
+            })
+            .and_then([&] { return look(db); });
+    if (!done || taken == steps.size()) return done;
     for (const std::string_view step : steps.subspan(taken)) done = done.and_then([&] { return db.script(step); });
     if (done && taken == 0 && seed) done = seed(db);
     return done.and_then([&] {

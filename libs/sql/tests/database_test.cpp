@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <latch>
+#include <thread>
 
 #include "worldhold/testing/engines.hpp"
 
@@ -63,6 +65,23 @@ TEST_P(Databases, MigrateStepByStepAndRefuseANewerSchema) {
   must(database->migrate("test", two_steps));
   EXPECT_EQ(count("things WHERE size = 7"), 1);
   EXPECT_THAT(message_of(database->migrate("test", std::span(two_steps).first(1))), HasSubstr("upgrade"));
+}
+
+TEST_P(Databases, ThatStartTogetherTakeEachStepOnce) {
+  constexpr int servers = 6;
+  const auto seed = [](Connection& db) { return db.script("INSERT INTO things VALUES (1, 'first', '', '{}')"); };
+  for (const std::size_t steps : {1, 2}) {
+    std::latch ready(servers);
+    std::vector<std::jthread> threads(servers);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        ready.arrive_and_wait();
+        const auto migrated = database->migrate("test", std::span(two_steps).first(steps), seed);
+        EXPECT_TRUE(migrated) << migrated.error().message;
+      });
+    }
+  }
+  EXPECT_EQ(count("things WHERE size = 7"), 1);
 }
 
 WORLDHOLD_ON_EACH_ENGINE(Databases);
