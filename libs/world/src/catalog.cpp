@@ -70,6 +70,11 @@ Result<void> read_materials(sql::Connection& db, MaterialTable& table) {
   return fail(Errc::corrupt, "the list of materials is damaged");
 }
 
+sql::BulkWriter entry_writer(sql::Connection& db) {
+  return {db, sql::Rows({sql::Type::blob, sql::Type::blob}),
+          "INSERT INTO entries {rows} ON CONFLICT (name) DO UPDATE SET value = excluded.value"};
+}
+
 }  // namespace
 
 Result<void> Catalog::create(const TerrainSettings& terrain, std::span<const Material> materials) {
@@ -172,8 +177,7 @@ Result<std::vector<Entry>> Catalog::entries() {
 Result<void> Catalog::put_entries(const std::map<std::string, std::string>& changes) {
   if (changes.empty()) return {};
   return home_->write([&](sql::Connection& db) {
-    sql::BulkWriter kept(db, sql::Rows({sql::Type::blob, sql::Type::blob}),
-                         "INSERT INTO entries {rows} ON CONFLICT (name) DO UPDATE SET value = excluded.value");
+    sql::BulkWriter kept = entry_writer(db);
     sql::BulkWriter erased(db, sql::Rows({sql::Type::blob}), "DELETE FROM entries WHERE name IN ({rows})");
     for (const auto& [key, value] : changes) {
       if (value.empty()) erased.add({bytes_of(key)});
@@ -184,10 +188,12 @@ Result<void> Catalog::put_entries(const std::map<std::string, std::string>& chan
 }
 
 Result<void> Catalog::replace_entries(const std::vector<Entry>& entries) {
-  std::map<std::string, std::string> all;
-  for (const Entry& entry : entries) all[entry.key] = entry.value;
-  return home_->write([](sql::Connection& db) { return db.run("DELETE FROM entries"); }).and_then([&] {
-    return put_entries(all);
+  return home_->write([&](sql::Connection& db) {
+    return db.run("DELETE FROM entries").and_then([&] {
+      sql::BulkWriter kept = entry_writer(db);
+      for (const Entry& entry : entries) kept.add({bytes_of(entry.key), bytes_of(entry.value)});
+      return kept.finish();
+    });
   });
 }
 

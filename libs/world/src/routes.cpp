@@ -105,9 +105,11 @@ Result<const Route*> route_for(const AdminRequest& request) {
 AdminResponse route(const Services& world, const AdminRequest& request) {
   Reply reply = route_for(request).and_then([&](const Route* route) {
     Reply handled = check_request(*route, request).and_then([&] { return route->handle(world, request); });
-    AdminRequest logged{request.method, request.path, request.query, {}, request.caller};
-    if (handled && route->trace == Trace::no_parameters_once_done) logged.query.clear();
-    if (route->trace != Trace::nothing) log_action(world, logged, handled ? "done" : handled.error().message);
+    if (handled && route->trace == Trace::no_parameters_once_done) {
+      log_action(world, {request.method, request.path, {}, {}, request.caller}, "done");
+    } else if (route->trace != Trace::nothing) {
+      log_action(world, request, handled ? "done" : handled.error().message);
+    }
     return handled;
   });
   return reply ? std::move(*reply) : error_response(reply.error());

@@ -90,15 +90,13 @@ store::Report check_world(const Services& world) {
   std::deque<Overlays> overlays;
   while (overlays.size() < workers) overlays.emplace_back(world.generator);
   std::mutex reporting;
+  // By place, so that the report does not depend on which worker came first.
+  std::map<std::array<std::int32_t, 3>, Error> unsound;
   ChunkBatches batches(workers, [&](std::size_t worker, ChunkPos pos, Bytes bytes) {
     const auto sound = check_record(bytes, materials, world.generator.is_smooth(), overlays[worker]);
     const std::lock_guard lock(reporting);
     report.sound_chunks += snapshot ? 0 : 1;
-    if (!sound) {
-      note(chunk_error(pos, sound.error()));
-      report.damaged_chunks.push_back(pos);
-      --report.sound_chunks;
-    }
+    if (!sound) unsound.emplace(std::array{pos.x, pos.y, pos.z}, sound.error());
     return Result<void>();
   });
   const auto check = [&](ChunkPos pos, Bytes bytes) { return batches.add(pos, bytes).has_value(); };
@@ -107,6 +105,9 @@ store::Report check_world(const Services& world) {
                                     return check(pos, *bytes);
                                   });
   note(batches.finish());
+  for (const auto& [place, error] : unsound)
+    note(chunk_error(report.damaged_chunks.emplace_back(ChunkPos{place[0], place[1], place[2]}), error));
+  report.sound_chunks -= unsound.size();
   if (report.faults.empty()) note(visited);
   note(world.databases.journal->check());
   note(world.databases.connections.journal->check());

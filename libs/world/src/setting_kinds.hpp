@@ -139,8 +139,7 @@ inline Setting duration_or_forever(std::string_view name, std::uint64_t& seconds
   const Setting plain = duration(name, seconds, comment);
   const auto read = [&seconds, plain](const toml::node& node) -> Result<void> {
     seconds = 0;
-    std::string typed = lower_case(node.value_or(std::string()));
-    std::erase_if(typed, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    const std::string typed = lower_case(world::without_blanks(node.value_or(std::string_view())));
     // Whoever means months by it would lose all but the last minutes.
     if (typed.ends_with('m')) return expected(R"(no "m" for a unit: write "minutes" or "months")");
     if (typed == "forever" || plain.read(node)) return {};

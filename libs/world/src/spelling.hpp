@@ -9,6 +9,11 @@
 
 namespace worldhold::world {
 
+inline std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
 /// The one of `known`, which is not empty, that takes the fewest changes of a letter to reach.
 std::string_view nearest_name(std::string_view typed, std::span<const std::string_view> known);
 

@@ -11,12 +11,8 @@
 namespace worldhold {
 namespace {
 
+using world::without_blanks;
 using Moment = std::chrono::time_point<std::chrono::system_clock, std::chrono::milliseconds>;
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
 
 std::optional<std::uint32_t> seconds_in_unit(std::string_view word) {
   constexpr std::pair<std::string_view, std::uint32_t> units[] = {

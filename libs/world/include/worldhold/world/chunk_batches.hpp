@@ -17,6 +17,7 @@ class ChunkBatches {
   ChunkBatches(std::size_t workers, Work work) : workers_(workers), work_(std::move(work)) {}
 
   [[nodiscard]] Result<void> add(ChunkPos pos, Bytes bytes) {
+    if (workers_ == 1) return work_(0, pos, bytes);
     waiting_.emplace_back(pos, Buffer(bytes.begin(), bytes.end()));
     bytes_ += bytes.size();
     return waiting_.size() < chunks_max && bytes_ < bytes_max ? Result<void>() : finish();
