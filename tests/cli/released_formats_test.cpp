@@ -1,4 +1,5 @@
-#include "shell.hpp"
+#include "c_player.hpp"
+#include "served.hpp"
 
 namespace worldhold {
 namespace {
@@ -6,12 +7,17 @@ namespace {
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-using ReleasedFormats = ShellTest;
+/// Every later release has to open these worlds and their backups, so never write a fixture anew: add another.
+class ReleasedFormats : public ServedTest {
+ protected:
+  void unpack(const std::string& fixture) const {
+    ok("tar -xzf '" + (testing::project_root() / "tests/cli/fixtures" / fixture).string() + "'");
+    ok("worldhold restore backup restored");
+  }
+};
 
-// Every later release has to open this world and this backup of it, so never write the fixture anew: add another.
 TEST_F(ReleasedFormats, AWorldAndABackupOfVersion1OpenWhole) {
-  ok("tar -xzf '" + (testing::project_root() / "tests/cli/fixtures/formats-1.tar.gz").string() + "'");
-  ok("worldhold restore backup restored");
+  unpack("formats-1.tar.gz");
   for (const std::string world : {"world ", "restored "}) {
     SCOPED_TRACE(world);
     const auto ask = [&](const std::string& verb, const std::string& rest = "") {
@@ -29,6 +35,32 @@ TEST_F(ReleasedFormats, AWorldAndABackupOfVersion1OpenWhole) {
     ask("check");
     ask("rollback", "--player bot-vkvyftag-0 --apply");
     EXPECT_NE(ask("get", "40,-1,40"), "air\n");
+  }
+}
+
+// Its server was killed after a second rollback, which is in the journal alone, and came after the backup. Most of its
+// ledger is down to sums. The rules keep a sign, a claim, a stored value, persistent entities and timers.
+TEST_F(ReleasedFormats, AKilledWorldOfVersion1OpensWithItsGame) {
+  unpack("formats-1-killed.tar.gz");
+  for (const std::string world : {"world", "restored"}) {
+    SCOPED_TRACE(world);
+    EXPECT_THAT(ok("worldhold audit --json " + world), HasSubstr(R"("minted":76,"burned":3,"held":73)"));
+    EXPECT_EQ(ok("worldhold items list " + world + " ann"), "coin\t67\nmap\t1\t1585267068834873344\tnorth\n");
+    serve(world);
+    CPlayer ann(url, {.name = "ann"});
+    const auto look = [&] {
+      ann.until([&] { return wh_act(ann.client, "look", nullptr, 0) != 0; });
+      return std::string(ann.next(WH_EVENT_CHAT).text);
+    };
+    if (world == "world") {
+      EXPECT_EQ(look(), "welcome free rude 3");
+      ok("worldhold rollback world --apply --undo 2");
+    }
+    EXPECT_EQ(look(), "welcome mine rude 3");
+    ok("worldhold rollback --apply --undo 1 " + world);
+    EXPECT_EQ(look(), "rude mine rude 3");
+    ok("worldhold check " + world);
+    stop(SIGTERM);
   }
 }
 
