@@ -33,6 +33,13 @@ TEST_F(Hosting, AGeneratedKeyIsPinnedAndNoSecretIsTakenInTheClear) {
   EXPECT_EQ(ok("cd w && stat -c %a tls.pem admin admin.log worldhold.toml *.db | sort -u"), "600\n");
 }
 
+TEST_F(Hosting, ARefusalOverTlsReachesAClientThatIsStillSending) {
+  ok("worldhold new w --terrain flat && echo 'tls = \"on\"' >>w/worldhold.toml && truncate -s 50M body");
+  serve();
+  for (int attempt = 0; attempt < 20; ++attempt)
+    ASSERT_EQ(status_of("-k -H Expect: -X POST -T body ${URL%/#*}/join"), "413");
+}
+
 TEST_F(Hosting, ACertificateIsReloadedAndABrokenOneIsPassedOver) {
   const std::string renew =
       "openssl req -x509 -newkey ed25519 -nodes -subj /CN=a -addext subjectAltName=IP:127.0.0.1 -keyout w/k.pem -out "

@@ -143,5 +143,20 @@ TEST_F(Limits, OfRequestsAndHandlers) {
   ok("worldhold audit w && worldhold info w --json | jq -e '.voxels == 0'");
 }
 
+TEST_F(Limits, OfHttpConnections) {
+  ok("worldhold new w --terrain flat");
+  serve();
+  // Each connection begins a request, and stalls. The first is closed for the 1,025th, and the second stays.
+  std::ofstream(temp / "script") << R"(
+    ulimit -n 2000
+    stall() { exec {last}<>/dev/tcp/127.0.0.1/${URL##*:} && printf 'GET /healthz HTTP/1.0\r\n' >&$last; }
+    finish() { (printf '\r\n' >&$1) ; head -n 1 <&$1 | grep -c 200; }
+    stall; first=$last; sleep 0.2
+    stall; second=$last; sleep 0.2
+    for _ in $(seq 1023); do stall; done
+    finish $last; finish $second; finish $first)";
+  EXPECT_EQ(run("bash script").out, "1\n1\n0\n");
+}
+
 }  // namespace
 }  // namespace worldhold

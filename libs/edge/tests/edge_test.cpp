@@ -163,6 +163,42 @@ TEST(Edge, DropsAClientThatNeverAcksWithTheReason) {
   EXPECT_EQ(stage.edge.counts().clients, 0);
 }
 
+TEST(Edge, DropsAClientWithEightMegabytesOfBacklog) {
+  Stage stage;
+  stage.add_viewer({}).up.faults.loss_percent = 100;
+  stage.tick();
+  int megabytes = 0;
+  for (; megabytes < 12 && stage.edge.counts().dismissed == 0; ++megabytes) {
+    stage.frame.facts.assign(1024, {"key", std::string(1024, 'x')});
+    stage.tick();
+  }
+  EXPECT_EQ(megabytes, 8);
+}
+
+TEST(Edge, DropsAClientThatAsksForLandAndTakesNone) {
+  for (const protocol::ClientMessage& want :
+       {protocol::ClientMessage(protocol::WantChunk{{999, 0, 0}}), protocol::ClientMessage(protocol::WantNode{})}) {
+    Stage stage;
+    Stage::Viewer& viewer = stage.add_viewer({});
+    viewer.up.faults.loss_percent = 100;
+    viewer.deaf = true;
+    stage.tick();
+    protocol::MessagePool pool;
+    protocol::Acks acks;
+    protocol::LaneSender lane({protocol::Section::events, 1 << 20, 2 << 10});
+    int asked = 0;
+    for (; asked < 3000 && stage.edge.counts().dismissed == 0; ++asked) {
+      Buffer bytes(protocol::payload_bytes_max);
+      lane.push(pool.make<protocol::ClientMessage>(want));
+      std::uint8_t* at = acks.write_header(bytes.data());
+      bytes.resize(lane.write(at, bytes.data() + bytes.size(), acks.last_sent(), stage.now) - bytes.data());
+      stage.edge.receive(viewer.id, bytes);
+      if (asked % 500 == 0) stage.tick();
+    }
+    EXPECT_EQ(asked, 2561);
+  }
+}
+
 TEST(Edge, TellsAClientWhyItsSessionEnded) {
   Stage stage;
   Stage::Viewer& viewer = stage.add_viewer({});

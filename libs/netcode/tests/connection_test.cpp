@@ -157,16 +157,36 @@ TEST(Netcode, AFullServerDeniesAtEitherStep) {
   EXPECT_EQ(rig.server.clients(), 1);
 }
 
+TEST(Netcode, OneClientMoreThanTheDefaultIsDenied) {
+  Rig rig(ServerOptions().clients_max);
+  for (int i = 0; i <= 65'536; ++i) {
+    Client client = rig.client(rig.token());
+    rig.step(client, client_address(i));
+    if (i < 65'536) rig.step(client, client_address(i));
+    ASSERT_EQ(client.state() == ClientState::denied, i == 65'536);
+  }
+  EXPECT_EQ(rig.server.clients(), 65'536);
+}
+
 TEST(Netcode, HandshakesAreBoundedAndExpire) {
-  Rig rig(100, 3);
-  for (int i = 0; i < 5; ++i) {
+  Rig rig(100, ServerOptions().handshakes_max);
+  for (int i = 0; i < 16'386; ++i) {
     Client client = rig.client(rig.token());
     rig.step(client, client_address(i));
   }
-  EXPECT_EQ(rig.server.handshakes(), 3);
+  EXPECT_EQ(rig.server.handshakes(), 16'384);
   EXPECT_EQ(rig.dropped(Drop::overloaded), 2);
   rig.server.update(rig.now + 11s, rig.out);
   EXPECT_EQ(rig.server.handshakes(), 0);
+}
+
+TEST(Netcode, UsedTokensAreBoundedAndExpire) {
+  Rig rig;
+  for (int i = 0; i < 262'144; ++i) ASSERT_TRUE(rig.server.redeem(rig.token(), rig.unix_now));
+  EXPECT_FALSE(rig.server.redeem(rig.token(), rig.unix_now));
+  EXPECT_EQ(rig.dropped(Drop::overloaded), 1);
+  rig.unix_now += 30;
+  EXPECT_TRUE(rig.server.redeem(rig.token(), rig.unix_now));
 }
 
 TEST(Netcode, TheClientTriesEachServerAndThenGivesUp) {

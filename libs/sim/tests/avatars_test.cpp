@@ -1,3 +1,4 @@
+#include "entity_ids.hpp"
 #include "rig.hpp"
 
 namespace worldhold {
@@ -144,6 +145,31 @@ TEST(Joining, WaitsWhenFullAndIsRefusedTooFarOutOrFenced) {
   EXPECT_THAT(rig.ended[1].reason, HasSubstr("another server"));
   EXPECT_THAT(rig.ended[2].reason, HasSubstr("another server"));
   EXPECT_TRUE(rig.frame.avatars.empty());
+}
+
+TEST(Joining, TwentyThousandPlayAndTheNextWaits) {
+  Rig rig;
+  for (std::uint64_t session = 1; session <= 20'000; ++session)
+    rig.commands.joins.push_back({SessionId{session}, {AccountId{session}, "p"}});
+  rig.join(20'001);
+  EXPECT_EQ(rig.frame.avatars.size(), 20'000);
+  EXPECT_EQ(rig.simulation.stats().queued, 1);
+}
+
+TEST(EntityIds, RunOutLastForPlayersAndComeBackAfterAMinute) {
+  sim::Context context{.tick = 1};
+  sim::EntityIds ids(context);
+  const auto take_all = [&](std::uint32_t reserve) {
+    int taken = 0;
+    while (ids.take(reserve)) ++taken;
+    return taken;
+  };
+  EXPECT_EQ(take_all(1000), 1'047'576);
+  EXPECT_EQ(take_all(0), 1000);
+  ids.release(EntityId{7});
+  EXPECT_EQ(take_all(0), 0);
+  context.tick += context.ticks_in(61);
+  EXPECT_EQ(ids.take(), EntityId{7});
 }
 
 TEST(Joining, WaitsWhileTheEdgesAreCrowdedUnlessItTakesOver) {
