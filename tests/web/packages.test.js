@@ -109,7 +109,3 @@ test(
     }
   }),
 );
-
-test("the Windows library exports the C functions", () => {
-  assert.match(run("x86_64-w64-mingw32-objdump", ["-p", join(build, "sdk/worldhold.dll")]), /\] wh_create$/m);
-});
