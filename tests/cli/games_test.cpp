@@ -110,6 +110,31 @@ TEST_F(Games, ARollbackAndItsUndoingBringBackVoxelDataAndClaims) {
   EXPECT_EQ(after("--undo 4"), "rude claimed");
   EXPECT_EQ(after("--box 2,0,0:2,0,0"), "nil claimed");
   EXPECT_EQ(after("--undo 6"), "rude claimed");
+
+  // A fill leaves the data where it is, and the edit after it drops that.
+  const std::string filled = ok("date -u +%FT%T.%3NZ | tr -d '\\n'");
+  ok("worldhold fill w 2,0,0:2,0,0 glass");
+  ask(bob, "/write other");
+  EXPECT_EQ(after("--box 2,0,0:2,0,0 --since " + filled), "rude claimed");
+}
+
+TEST_F(Games, ARollbackDropsMoreVoxelDataThanOneTransactionMay) {
+  write("g/main.lua", R"(
+    define.command("lay", { "y: integer" }, function(player, y)
+      world.fill({ x = 32, y = y, z = 32 }, { x = 63, y = y + 3, z = 63 }, "planks")
+      for i = 0, 4095 do world.set_data({ x = 32 + i % 32, y = y + i // 1024, z = 32 + i // 32 % 32 }, "mine") end
+      message.tell(player, "laid")
+    end)
+    define.action("look", {}, function(player) message.tell(player, tostring(world.data({ x = 63, y = 51, z = 63 }))) end))");
+  ok("worldhold new w --terrain flat --game g");
+  serve();
+  CPlayer ann(url, {.name = "ann"});
+  for (const char* line : {"/lay 32", "/lay 36", "/lay 40", "/lay 44", "/lay 48"}) ASSERT_EQ(ask(ann, line), "laid");
+  for (const auto& [filter, data] : {std::pair("--player ann", "nil"), {"--undo 1", "mine"}}) {
+    EXPECT_THAT(ok(std::string("worldhold rollback w --apply --json ") + filter), HasSubstr(R"("voxels":20480)"));
+    wh_act(ann.client, "look", nullptr, 0);
+    EXPECT_STREQ(ann.next(WH_EVENT_CHAT).text, data);
+  }
 }
 
 TEST_F(Games, ARollbackLeavesAnotherPlayersClaimOfTheSameBox) {
@@ -146,6 +171,21 @@ TEST_F(Games, ARollbackLeavesAnotherPlayersClaimOfTheSameBox) {
   edit(ann, 3, materials::lamp);
   EXPECT_EQ(after("--player ann --since " + moved), "mine");
   EXPECT_EQ(after("--player ann"), "free");
+
+  // Her changes go back in the order of their time, and not of their places, and only once.
+  edit(ann, 1, materials::lamp);
+  edit(ann, 4, materials::lamp);
+  edit(ann, 4, materials::air);
+  EXPECT_EQ(after("--player ann"), "free");
+  EXPECT_EQ(after("--player ann"), "free");
+
+  // A claim is still due when its lamp is back already, as it is after a crash between the two.
+  edit(ann, -2, materials::lamp);
+  edit(bob, -2, materials::air);
+  edit(bob, -3, materials::lamp);
+  EXPECT_EQ(after("--player bob --box -2,0,3:-2,0,3"), "theirs");
+  edit(bob, -3, materials::air);
+  EXPECT_EQ(after("--player bob --box -2,0,3:-2,0,3"), "mine");
 }
 
 TEST_F(Games, LastingStateMovesToPostgresAndOutlastsKillsThere) {

@@ -32,12 +32,14 @@ void UndoPlanner::step(const Event& event, bool admitted, VoxelIndex index, Mate
   const bool chosen = admitted && (!filter_.box || filter_.box->contains(voxel_at(event.chunk, index)));
   if (voxel.mode == Mode::undone_already) {
     if (before == voxel.undone_to) voxel.mode = Mode::open;
+    if (chosen) voxel.undone_from_ms = event.time_ms;
   } else if (voxel.mode == Mode::closed) {
     voxel.spared = voxel.spared || chosen;
   } else if (chosen) {
     voxel.chosen = true;
     voxel.wanted = before;
-    voxel.first_ms = event.time_ms;
+    voxel.first_ms = voxel.undone_from_ms = event.time_ms;
+    if (event.kind == Event::Kind::voxels && event.cause != Cause::rollback) voxel.emptied_ms = event.time_ms;
   } else {
     voxel.mode = event.cause == Cause::rollback ? Mode::undone_already : Mode::closed;
     voxel.undone_to = after;
@@ -103,24 +105,23 @@ void UndoPlanner::add_repayments(std::span<const Event> events, Due& due) const 
   }
 }
 
-// The first remnant of each claim, and of the voxel's data, is how that was before the edits that are taken back.
-void UndoPlanner::add_remnants(std::span<const Event> events, Due& due) const {
+void UndoPlanner::add_remnants(std::span<const Event> events, Due& due) {
+  Filter any_deed = filter_;
+  any_deed.deed.reset();
   for (const Event& event : events) {
     auto remnant = event.kind == Event::Kind::remnant ? from_bytes<Remnant>(bytes_of(event.detail)) : std::nullopt;
     if (!remnant) continue;
     const Voxel& voxel = voxels_[event.index];
-    const bool with_edit =
-        voxel.chosen && (event.time_ms == voxel.first_ms || (remnant->claim && event.time_ms > voxel.first_ms));
-    // A fill with a voxel's own material drops its data too, and a rollback may bring back data alone.
+    // A fill with a voxel's own material drops its data too, and a rollback may bring back a remnant alone.
     const bool alone = voxel.mode == Voxel::Mode::unseen && filter_.admits(event);
-    if (!with_edit && !alone) continue;
-    std::vector<Remnant>& kept = due[event.index].remnants;
-    const auto first =
-        std::find_if(kept.begin(), kept.end(), [&](const Remnant& each) { return each.claim == remnant->claim; });
-    if (first == kept.end()) {
-      kept.push_back(std::move(*remnant));
-    } else {
-      first->successor = remnant->successor;
+    if (remnant->claim) {
+      const bool by_rollback = event.cause == Cause::rollback;
+      const bool with_edit = event.time_ms >= voxel.undone_from_ms;
+      claim_changes_.push_back({voxel_at(event.chunk, event.index), event.time_ms, std::move(*remnant), by_rollback,
+                                by_rollback ? any_deed.admits(event) : with_edit || alone});
+    } else if (alone || (voxel.chosen && event.time_ms >= voxel.first_ms && event.time_ms <= voxel.emptied_ms)) {
+      // The first is what the voxel carried before the edits that are taken back.
+      if (std::vector<Remnant>& kept = due[event.index].remnants; kept.empty()) kept.push_back(std::move(*remnant));
     }
   }
 }

@@ -22,12 +22,10 @@ class Reverser {
     // A refund comes before the loot is taken, since it may be the same goods.
     if (restore_voxels(run)) {
       repay_those([](const Repayment& each) { return each.from == outside; });
-      for (const Remnant& remnant : run.remnants) {
-        if (!transaction_.restore(remnant)) unpaid.remnants.push_back(remnant);
-      }
+      for (const Remnant& remnant : run.remnants) transaction_.restore(remnant);
     }
     repay_those([](const Repayment& each) { return each.from != outside && !is_container(each.from); });
-    if (!unpaid.items.empty() || !unpaid.remnants.empty()) tally_.unpaid.push_back(std::move(unpaid));
+    if (!unpaid.items.empty()) tally_.unpaid.push_back(std::move(unpaid));
   }
 
  private:

@@ -112,8 +112,8 @@ class Transaction {
   void set_entry(const std::string& key, std::string value);
   /// An empty value ends it.
   void set_claim(const VoxelBox& box, const std::string& value);
-  /// For the voxel at the site. False for a claim that stays away, since another has taken its place.
-  bool restore(const Remnant& remnant);
+  /// For the voxel at the site. A claim stays away if another has taken its place.
+  void restore(const Remnant& remnant);
   /// Call Population::settle after changing it.
   Entity& change(EntityId id);
   /// Counts one more effect.

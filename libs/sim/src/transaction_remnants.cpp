@@ -38,20 +38,19 @@ void Transaction::set_claim(const VoxelBox& box, const std::string& value) {
   for (const std::string& key : keys) set_entry(key, value);
 }
 
-bool Transaction::restore(const Remnant& remnant) {
+void Transaction::restore(const Remnant& remnant) {
   if (remnant.claim) {
-    const bool is_free = objects_.claims.is_free_for(*remnant.claim, handle_of(remnant.successor));
-    if (is_free) set_claim(*remnant.claim, remnant.value);
-    return is_free;
+    if (objects_.claims.is_free_for(*remnant.claim, handle_of(remnant.successor)))
+      set_claim(*remnant.claim, remnant.value);
+    return;
   }
   const VoxelPos pos = site.value().first;
   ResidentChunk* chunk = chunk_at(pos);
   const std::string key = voxel_data_key(chunk_of(pos), index_in_chunk(pos));
-  if (chunk == nullptr || objects_.entries.get(key) == remnant.value) return true;
+  if (chunk == nullptr || objects_.entries.get(key) == remnant.value) return;
   chunk->carries_data = true;
   leave_remnant(pos, Cause::rollback, {.value = std::string(objects_.entries.get(key))});
   set_entry(key, remnant.value);
-  return true;
 }
 
 }  // namespace worldhold::sim

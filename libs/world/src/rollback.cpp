@@ -4,6 +4,7 @@
 #include "loot.hpp"
 #include "overlays.hpp"
 #include "rollback.hpp"
+#include "rollback_claims.hpp"
 #include "rollback_steps.hpp"
 #include "worldhold/base/fields.hpp"
 #include "worldhold/history/undo.hpp"
@@ -72,6 +73,9 @@ class Planning {
         events += next->events;
       }
       if (auto done = plan_group(chunks, survey.first_ms, use); !done) return done;
+    }
+    for (Reversal& reversal : claims_to_restore(planner_.claim_changes())) {
+      if (auto done = use(reversal); !done) return done;
     }
     return {};
   }

@@ -10,23 +10,37 @@ constexpr std::size_t unwritten_bytes_max = 16 << 20;
 constexpr std::uint64_t more_resident_chunks_max = 16'384;
 constexpr int room_waits_max = 1000;
 
+/// Of the list or, if it is one run, of that.
+std::vector<Reversal> split_off_half(std::vector<Reversal>& reversals) {
+  if (reversals.size() == 1) {
+    Reversal second = reversals.front();
+    reversals.front().more /= 2;
+    second.index += reversals.front().more + 1;
+    second.more -= reversals.front().more + 1;
+    return {second};
+  }
+  std::vector<Reversal> half(reversals.begin() + std::ssize(reversals) / 2, reversals.end());
+  reversals.resize(reversals.size() / 2);
+  return half;
+}
+
 }  // namespace
 
 RollbackSteps::RollbackSteps(const Services& world, std::uint64_t number)
-    : world_(world), resident_before_(resident_chunks()), step_{number} {}
+    : world_(world), resident_before_(resident_chunks()), number_(number) {}
 
 std::uint64_t RollbackSteps::resident_chunks() const {
   return world_.host.look([](const Simulation& simulation) { return simulation.stats().resident_chunks; });
 }
 
 Result<void> RollbackSteps::add(Reversal reversal) {
-  const bool is_full = step_.reversals.size() == step_reversals_max ||
+  const bool is_full = step_.size() == step_reversals_max ||
                        transfers_ + reversal.items.size() + reversal.remnants.size() > step_transfers_max ||
-                       (chunks_ == step_chunks_max && step_.reversals.back().chunk != reversal.chunk);
+                       (chunks_ == step_chunks_max && step_.back().chunk != reversal.chunk);
   if (auto taken = is_full ? take_step() : Result<void>(); !taken) return taken;
-  chunks_ += step_.reversals.empty() || step_.reversals.back().chunk != reversal.chunk ? 1 : 0;
+  chunks_ += step_.empty() || step_.back().chunk != reversal.chunk ? 1 : 0;
   transfers_ += reversal.items.size() + reversal.remnants.size();
-  step_.reversals.push_back(std::move(reversal));
+  step_.push_back(std::move(reversal));
   return {};
 }
 
@@ -42,17 +56,26 @@ Result<void> RollbackSteps::make_room() {
 }
 
 Result<void> RollbackSteps::take_step() {
-  if (step_.reversals.empty()) return {};
+  chunks_ = transfers_ = 0;
+  return step_.empty() ? Result<void>() : reverse(std::exchange(step_, {}));
+}
+
+Result<void> RollbackSteps::reverse(std::vector<Reversal> reversals) {
   if (auto room = make_room(); !room) return room;
   if (world_.environment.stopping) return fail(Errc::unavailable, "the server is stopping");
   const auto tally = std::make_shared<RollbackTally>();
-  const std::uint32_t ticket = world_.host.turn(
-      [&](Simulation& simulation) { return simulation.order(std::exchange(step_, {step_.rollback}), tally); });
-  chunks_ = transfers_ = 0;
+  RollbackStep step{number_, reversals};
+  const std::uint32_t ticket =
+      world_.host.turn([&](Simulation& simulation) { return simulation.order(std::move(step), tally); });
   const Refusal verdict = await_verdict(world_, ticket, [this] {
     world_.storage.load_chunks();
     world_.storage.load_players();
   });
+  // Only the simulation knows how many of the voxels carry data, which counts against a transaction's size.
+  if (verdict == Refusal::too_large && (reversals.size() > 1 || reversals.front().more > 0)) {
+    std::vector<Reversal> rest = split_off_half(reversals);
+    return reverse(std::move(reversals)).and_then([&] { return reverse(std::move(rest)); });
+  }
   if (verdict != Refusal::none) return fail(Errc::unavailable, std::string(describe(verdict)));
   total.restored += tally->restored;
   total.spared += tally->spared;
@@ -62,7 +85,7 @@ Result<void> RollbackSteps::take_step() {
 
 Result<void> RollbackSteps::finish() {
   auto done = take_step();
-  // Loot that had been built with is there now, since the building has been refunded. Later claims have gone too.
+  // Loot that had been built with is there now, since the building has been refunded.
   for (Reversal& reversal : std::exchange(total.unpaid, {}))
     done = done.and_then([&] { return add(std::move(reversal)); });
   return done.and_then([this] { return take_step(); }).and_then([this] { return world_.storage.commit(); });

@@ -18,12 +18,13 @@ class RollbackSteps {
 
  private:
   Result<void> take_step();
+  Result<void> reverse(std::vector<Reversal> reversals);
   Result<void> make_room();
   std::uint64_t resident_chunks() const;
 
   const Services& world_;
-  const std::uint64_t resident_before_;
-  RollbackStep step_;
+  const std::uint64_t resident_before_, number_;
+  std::vector<Reversal> step_;
   std::size_t chunks_ = 0, transfers_ = 0;
 };
 

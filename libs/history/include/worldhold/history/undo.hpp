@@ -12,6 +12,15 @@
 
 namespace worldhold::history {
 
+/// A claim was made, changed or ended with an edit.
+struct ClaimChange {
+  VoxelPos place;
+  std::int64_t time_ms = 0;
+  Remnant remnant;
+  bool by_rollback = false;
+  bool chosen = false;  // Its edit is taken back, or is the filter's and has been taken back before.
+};
+
 /// Works out how to take back a filter's events, a chunk at a time. A voxel goes back through the chosen events as far
 /// as nobody else has worked on it since. What an earlier rollback has undone counts as never done, so the same
 /// filter finds nothing the second time. One thread at a time.
@@ -28,6 +37,8 @@ class UndoPlanner {
 
   /// Voxels that others have changed since.
   std::uint64_t spared() const { return spared_; }
+  /// Of all chunks so far. They are in no reversal, since edits anywhere may have changed the same claim.
+  const std::vector<ClaimChange>& claim_changes() const { return claim_changes_; }
 
  private:
   struct Voxel {
@@ -37,6 +48,9 @@ class UndoPlanner {
     MaterialId found = 0, wanted = 0;
     MaterialId undone_to = 0;
     std::int64_t first_ms = 0;  // Of the events that are taken back.
+    /// Of the first among those that is sure to have dropped its data. Fills, imports and thinning leave that.
+    std::int64_t emptied_ms = INT64_MAX;
+    std::int64_t undone_from_ms = INT64_MAX;  // Like first_ms, with the filter's events that are undone already.
   };
 
   /// Nothing but imports and fills that all go back, so the chunk simply becomes what it was before the `first`.
@@ -46,7 +60,7 @@ class UndoPlanner {
   void step(const Event& event, bool admitted, VoxelIndex index, MaterialId before, MaterialId after);
   using Due = std::map<VoxelIndex, Reversal>;
   void add_repayments(std::span<const Event> events, Due& due) const;
-  void add_remnants(std::span<const Event> events, Due& due) const;
+  void add_remnants(std::span<const Event> events, Due& due);
 
   const Filter filter_;
   const Reveal reveal_;
@@ -54,6 +68,7 @@ class UndoPlanner {
   std::vector<VoxelIndex> seen_;
   const std::unique_ptr<DenseChunk> state_ = std::make_unique<DenseChunk>();
   std::uint64_t spared_ = 0;
+  std::vector<ClaimChange> claim_changes_;
 };
 
 }  // namespace worldhold::history

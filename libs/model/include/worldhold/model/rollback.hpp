@@ -34,7 +34,7 @@ struct RollbackStep {
 struct RollbackTally {
   std::uint64_t restored = 0, spared = 0;  // Voxels.
 
-  /// Items that were not there or had no room, and claims that had another in their way.
+  /// Items that were not there or had no room.
   std::vector<Reversal> unpaid;
 };
 
