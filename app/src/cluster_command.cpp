@@ -17,8 +17,8 @@ void add_cluster_moves(Command& cluster) {
   enter.action([&] {
     return with_stopped_world(entering, [&] { return enter_cluster(entering, database.value_or(""), nats); }).map([] {
       fmt::print(stderr,
-                 "The world is in a cluster now. Each further server needs a copy of worldhold.toml, game/ and "
-                 "assets/.\n");
+                 "The world is in a cluster now. Each further server needs a copy of worldhold.toml, game/, "
+                 "assets/ and terrain/.\n");
     });
   });
 

@@ -30,6 +30,9 @@ TEST_F(Limits, OfCommandsAndFiles) {
       {"worldhold fill w 0,0,0:0,0,0 $(cat 513)", "material"},
       {"worldhold export w a.schem --box 0,0,0:999,999,999", "250 million"},
       {"worldhold export w a.vox --box 0,0,0:99999,999,99999", "limit"},
+      {"worldhold export w a.schem --box 0,0,0:65535,0,0", "65535 a side"},
+      {"worldhold export w a.mts --box 0,0,0:32767,0,0", "32767 a side"},
+      {"worldhold new f --game survival && truncate -s 20G f/game/film && worldhold backup f f-backup", "60 MB"},
       {"worldhold items give w 0,0,0 gem 1000000000000001", "amount"},
       {"worldhold items give w 0,0,0 $(cat 65) 1", "item"},
       {"worldhold items give w 0,0,0 gem 1 --data $(cat 1025)", "item"},
@@ -46,6 +49,12 @@ TEST_F(Limits, OfCommandsAndFiles) {
       {"echo 'while true do end' >g/main.lua && worldhold test g", "instructions"},
       {"echo 'local t = {} for i = 1, 1e9 do t[i] = (\"x\"):rep(60000) .. i end' >g/main.lua && worldhold test g",
        "128 MB"},
+      {"echo 'local f = {} for i = 1, 65 do f[\"f\" .. i] = { max = 1 } end define.entity(\"e\", { fields = f })' "
+       ">g/main.lua && worldhold test g",
+       "64 fields"},
+      {"echo 'local f = {} for i = 1, 33 do f[\"f\" .. i] = { max = 255 } end define.entity(\"e\", { fields = f })' "
+       ">g/main.lua && worldhold test g",
+       "256 bits"},
       {"echo 'for i = 1, 2000 do define.entity(\"e\" .. i, {}) end' >g/main.lua && worldhold new u --game g && timeout "
        "60 worldhold serve u --listen 127.0.0.1:0",
        "1,023"},
@@ -78,6 +87,21 @@ TEST_F(Limits, OfRequestsAndHandlers) {
         local below = entity.spawn("post", here)
         for _ = 1, 9 do local above = entity.spawn("post", here) entity.attach(above, below, here) below = above end
       end,
+      seats = function()
+        local bus = entity.spawn("post", here)
+        for _ = 1, 257 do entity.attach(entity.spawn("post", here), bus, here) end
+      end,
+      key = function() store.set(("k"):rep(257), 1) end,
+      fact = function() facts.set("k", ("x"):rep(1024)) end,
+      line = function(player) message.tell(player, ("x"):rep(1025)) end,
+      event = function() message.emit("e", ("x"):rep(4096)) end,
+      later = function() timer.start("later", 1, { ("x"):rep(60000), ("y"):rep(60000) }) end,
+      unpack = function() table.unpack({}, 1, 4096) end,
+      friends = function(player)
+        local all = {}
+        for i = 1, 65 do all[i] = player end
+        claims.add(player, here, here, all)
+      end,
       entities = function() for _ = 1, 5000 do entity.spawn("post", here) end end,
       timers = function() for _ = 1, 5000 do timer.start("later", 999) end end,
     }
@@ -101,6 +125,14 @@ TEST_F(Limits, OfRequestsAndHandlers) {
                              {"string", "64 KB"},
                              {"nesting", "32 tables"},
                              {"riders", "8 deep"},
+                             {"seats", "256 riders"},
+                             {"key", "256 bytes"},
+                             {"fact", "1 KB"},
+                             {"line", "1 KB"},
+                             {"event", "4 KB"},
+                             {"later", "64 KB"},
+                             {"unpack", "4,096"},
+                             {"friends", "64 friends"},
                              {"entities", "16,384 entities"},
                              {"timers", "16,384 timers"}}) {
     const char* argument = what;
@@ -137,6 +169,8 @@ TEST_F(Limits, OfRequestsAndHandlers) {
       {call + "-H \"A: $(seq -s x 9999)\" $URL/healthz" + failing, "too large"},
       {call + "-d $(seq -s x 9999) $URL/join" + failing, "16384"},
       {call + "-d " + join("name", 33) + failing, "32"},
+      {call + "-d " + join("secret", 257) + failing, "256"},
+      {"worldhold players ban w ann --reason $(seq -s x 99)", "256"},
       {call + "-X POST \"$URL/admin/tokens?scope=read&name=t[0-1000]\" >tokens || tail -c 200 tokens >&2; exit 1",
        "1,000 tokens"},
   });

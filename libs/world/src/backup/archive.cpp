@@ -116,7 +116,7 @@ Result<ArchiveWriter> ArchiveWriter::create(const std::filesystem::path& file, c
 }
 
 Result<void> ArchiveWriter::write_frame() {
-  if (frame_.size() > frame_bytes_max) return fail(Errc::too_large, "a backup takes files of 60 MB at most");
+  if (frame_.size() > frame_bytes_max) return fail(Errc::too_large, "a row is too large for a backup's frame");
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);

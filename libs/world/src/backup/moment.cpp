@@ -8,6 +8,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::uint64_t backed_up_file_bytes_max = 60 << 20;  // It has to fit into a frame.
+
 /// The settings, the rules, and what those name within the folder. Assets are the studio's to keep.
 Result<std::map<std::string, Buffer>> read_world_files(const Services& world) {
   const Settings& settings = world.settings;
@@ -27,8 +29,8 @@ Result<std::map<std::string, Buffer>> read_world_files(const Services& world) {
   std::map<std::string, Buffer> files;
   for (const fs::path& name : names) {
     if (!stays_inside(name) || !fs::is_regular_file(folder / name, error)) continue;
-    auto bytes = read_file(folder / name, SIZE_MAX);
-    if (!bytes) return fail(bytes.error());
+    auto bytes = read_file(folder / name, backed_up_file_bytes_max);
+    if (!bytes) return fail("a backup takes the world's own files, of up to 60 MB each", bytes.error());
     files[name.lexically_normal()] = std::move(*bytes);
   }
   return files;
