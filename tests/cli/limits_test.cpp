@@ -54,7 +54,7 @@ TEST_F(Limits, OfCommandsAndFiles) {
        "64 fields"},
       {"echo 'local f = {} for i = 1, 33 do f[\"f\" .. i] = { max = 255 } end define.entity(\"e\", { fields = f })' "
        ">g/main.lua && worldhold test g",
-       "256 bits"},
+       "256 is the limit"},
       {"echo 'for i = 1, 2000 do define.entity(\"e\" .. i, {}) end' >g/main.lua && worldhold new u --game g && timeout "
        "60 worldhold serve u --listen 127.0.0.1:0",
        "1,023"},

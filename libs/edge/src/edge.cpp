@@ -153,9 +153,10 @@ bool Edge::transmit(Transport& transport, Instant now, std::size_t count) {
   for (; count > 0 && state.next_to_serve < state.sessions.limit(); --count) {
     Session& session = state.sessions[state.next_to_serve++];
     // A crowd's sessions do not fit the caches, so the next are fetched while this one is served.
-    if (state.next_to_serve + 1 < state.sessions.limit()) {
-      prefetch(&state.sessions[state.next_to_serve + 1], sizeof(Session));
-      state.sessions[state.next_to_serve].pages.prefetch();
+    if (state.next_to_serve + 2 < state.sessions.limit()) {
+      prefetch(&state.sessions[state.next_to_serve + 2], sizeof(Session));
+      state.sessions[state.next_to_serve + 1].pages.prefetch_schedule();
+      state.sessions[state.next_to_serve].pages.prefetch_due(state.crowd.tick());
       state.sessions[state.next_to_serve].link.ticks.prefetch();
     }
     if (session.stage != Stage::vacant) state.serve(session, transport, now);

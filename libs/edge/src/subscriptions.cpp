@@ -104,12 +104,10 @@ void Subscriptions::drop_unwanted(PageGrid& grid, Tick tick) {
   }
 }
 
-void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
-  const Tick tick = crowd.tick();
+template <class Visit>
+void Subscriptions::for_each_due(Tick tick, const Visit& visit) const {
   const std::size_t count = subscriptions_.size();
-  Subscription* subscriptions = subscriptions_.data();
-  std::uint8_t* due = due_.data();
-  scratch.ranking.reset(count);
+  const std::uint8_t* due = due_.data();
   for (std::size_t first = 0; first < count; first += due_block) {
     std::uint64_t reached = 0;
     for (std::size_t part = 0; part < due_block; part += sizeof(Uint8x16)) {
@@ -118,24 +116,31 @@ void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
           << part;
     }
     if (count - first < due_block) reached &= (std::uint64_t{1} << (count - first)) - 1;
-    for_each_bit(reached, [&](int lane) {
-      const auto index = static_cast<std::uint32_t>(first) + lane;
-      Subscription& each = subscriptions[index];
-      if (crowd.grid.changed(each.page) <= each.baseline && each.unacked == 0 && each.phase == Phase::wanted) {
-        // What has rested for long is looked at less often.
-        const bool dozes = each.period > 2 && tick - crowd.grid.changed(each.page) > dozing_ticks;
-        each.served = tick - (dozes ? 2 * alignment_max : 0);
-        due[index] = next_due(each, tick);
-        each.served = tick;
-        return;
-      }
-      due[index] = next_due(each, tick);
-      // Its own tick may have been skipped.
-      if (((tick + offset_of(each.page)) & (each.period - 1U)) == 0) {
-        scratch.ranking.add(index, tick - each.served, each.weight);
-      }
-    });
+    for_each_bit(reached, [&](int lane) { visit(static_cast<std::uint32_t>(first) + lane); });
   }
+}
+
+void Subscriptions::rank(const Crowd& crowd, PageScratch& scratch) {
+  const Tick tick = crowd.tick();
+  Subscription* subscriptions = subscriptions_.data();
+  std::uint8_t* due = due_.data();
+  scratch.ranking.reset(subscriptions_.size());
+  for_each_due(tick, [&](std::uint32_t index) {
+    Subscription& each = subscriptions[index];
+    if (crowd.grid.changed(each.page) <= each.baseline && each.unacked == 0 && each.phase == Phase::wanted) {
+      // What has rested for long is looked at less often.
+      const bool dozes = each.period > 2 && tick - crowd.grid.changed(each.page) > dozing_ticks;
+      each.served = tick - (dozes ? 2 * alignment_max : 0);
+      due[index] = next_due(each, tick);
+      each.served = tick;
+      return;
+    }
+    due[index] = next_due(each, tick);
+    // Its own tick may have been skipped.
+    if (((tick + offset_of(each.page)) & (each.period - 1U)) == 0) {
+      scratch.ranking.add(index, tick - each.served, each.weight);
+    }
+  });
 }
 
 std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
@@ -174,9 +179,10 @@ std::uint8_t* Subscriptions::write(std::uint8_t* out, const std::uint8_t* enough
   return out;
 }
 
-void Subscriptions::prefetch() const {
-  edge::prefetch(subscriptions_.data(), subscriptions_.size() * sizeof(Subscription));
-  edge::prefetch(due_.data(), due_.size());
+void Subscriptions::prefetch_schedule() const { edge::prefetch(due_.data(), due_.size()); }
+
+void Subscriptions::prefetch_due(Tick tick) const {
+  for_each_due(tick, [this](std::uint32_t index) { __builtin_prefetch(&subscriptions_[index], 1, 3); });
 }
 
 void Subscriptions::clear(PageGrid& grid) {

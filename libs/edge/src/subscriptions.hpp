@@ -29,7 +29,9 @@ class Subscriptions {
   std::uint8_t* write(std::uint8_t* out, const std::uint8_t* enough, const std::uint8_t* end, Crowd& crowd,
                       PageScratch& scratch, const TickAcks& acks);
 
-  void prefetch() const;
+  void prefetch_schedule() const;
+  /// Reads the schedule, so it comes a while after that has been fetched.
+  void prefetch_due(Tick tick) const;
   void clear(PageGrid& grid);
 
  private:
@@ -49,6 +51,8 @@ class Subscriptions {
   };
 
   static std::uint8_t next_due(const Subscription& subscription, Tick tick);
+  template <class Visit>
+  void for_each_due(Tick tick, const Visit& visit) const;
   void drop_unwanted(PageGrid& grid, Tick tick);
 
   std::vector<Subscription> subscriptions_;

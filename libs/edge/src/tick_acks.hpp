@@ -39,7 +39,9 @@ class TickAcks {
   }
 
   void prefetch() const {
-    if (!open_.empty()) __builtin_prefetch(&open_.front());
+    if (open_.empty()) return;
+    __builtin_prefetch(&open_.front());
+    __builtin_prefetch(&open_.back());
   }
 
   /// The newest tick whose first datagram, which has the near lane, is acked; 0 before the first.

@@ -188,10 +188,12 @@ TEST(Governor, ShedsFirstThenQueuesAndRelaxesSlowly) {
   EXPECT_FALSE(governor.crowded());
   work(100, 2);
   EXPECT_TRUE(governor.crowded());
-  work(80, 5);
+  work(85, 5);
   EXPECT_FALSE(governor.crowded());
   EXPECT_EQ(governor.level(), Governor::level_max);
-  work(50, 11);
+  work(80, 4);
+  EXPECT_EQ(governor.level(), Governor::level_max - 1);
+  work(80, 7);
   EXPECT_EQ(governor.level(), 0);
 }
 

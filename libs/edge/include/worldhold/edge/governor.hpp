@@ -18,8 +18,8 @@ class Governor {
     const auto percent = 100 * busy_ / (now - since_);
     since_ = now;
     busy_ = {};
-    // Up at once and down slowly, since each step down adds load.
-    easy_seconds_ = percent < 75 ? easy_seconds_ + 1 : 0;
+    // Up at once and down slowly. Most of the cost is for each datagram, so a step down adds only about a twentieth.
+    easy_seconds_ = percent < 85 ? easy_seconds_ + 1 : 0;
     crowded_ = level_ == level_max && percent > (crowded_ ? 85 : 92);
     if (percent > 92) level_ = std::min(level_ + 1, level_max);
     if (easy_seconds_ < 3) return;
