@@ -15,6 +15,8 @@ namespace {
 
 /// A file that is written again within its clock's tick keeps its stamp, so a young file's stamp proves nothing.
 constexpr std::time_t stamp_settles_seconds = 2;
+/// Files that are not in the page cache keep a thread waiting, so a few cores need more threads than that.
+constexpr unsigned readers_min = 8;
 
 /// One thread's share of the work.
 class Reader {
@@ -104,7 +106,8 @@ class Reader {
 
 Result<void> ingest(const PublishOptions& options, const std::vector<std::uint32_t>& order, Catalogue& catalogue,
                     PackSet& packs) {
-  const unsigned threads = options.threads != 0 ? options.threads : std::max(1U, std::thread::hardware_concurrency());
+  const unsigned threads =
+      options.threads != 0 ? options.threads : std::max(readers_min, std::thread::hardware_concurrency());
   // Long batches keep neighbours together in the packs, and short ones share out a few large files.
   const std::size_t batch = std::clamp<std::size_t>(order.size() / (threads * 32), 1, 512);
   std::atomic<std::size_t> next = 0;

@@ -19,7 +19,7 @@ struct PublishOptions {
   int zstd_level = 3;
   /// Writes everything afresh and in order, so that pruning can drop all earlier packs.
   bool repack = false;
-  /// 0: one a core.
+  /// 0: one a core, and at least eight.
   unsigned threads = 0;
   /// Hears of what was skipped or looks wrong, on the calling thread.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
