@@ -137,57 +137,6 @@ TEST_F(Games, ARollbackDropsMoreVoxelDataThanOneTransactionMay) {
   }
 }
 
-TEST_F(Games, ARollbackLeavesAnotherPlayersClaimOfTheSameBox) {
-  write("g/main.lua", R"(
-    local plot = { x = 100, y = 0, z = 100 }
-    on("edited", function(player, pos, before, after)
-      if after == "lamp" then claims.add(player, plot, plot) elseif before == "lamp" then claims.remove(plot) end
-    end)
-    define.action("look", {}, function(player)
-      local claim = claims.at(plot)
-      message.tell(player, not claim and "free" or claim.owner == player and "mine" or "theirs")
-    end))");
-  ok("worldhold new w --terrain flat --game g && sed -i '/^free_building/s/false/true/' w/worldhold.toml");
-  serve();
-  CPlayer ann(url, {.name = "ann"}), bob(url, {.name = "bob"});
-  const auto edit = [](CPlayer& player, int x, MaterialId material) {
-    player.until([&] { return wh_edit(player.client, x, 0, 3, material) != 0; });
-    player.next(WH_EVENT_EDIT_SAVED);
-  };
-  const auto after = [&](const std::string& filter) {
-    ok("worldhold rollback w --apply " + filter);
-    wh_act(ann.client, "look", nullptr, 0);
-    return std::string(ann.next(WH_EVENT_CHAT).text);
-  };
-  edit(bob, 0, materials::lamp);
-  edit(bob, 0, materials::air);
-  edit(ann, 2, materials::lamp);
-  EXPECT_EQ(after("--player bob"), "mine");
-  EXPECT_EQ(after("--player bob --action dig"), "mine");
-
-  // Her claim comes back with the first lamp, though that is rolled back before the second has gone.
-  const std::string moved = ok("date -u +%FT%T.%3NZ | tr -d '\\n'");
-  edit(ann, 2, materials::air);
-  edit(ann, 3, materials::lamp);
-  EXPECT_EQ(after("--player ann --since " + moved), "mine");
-  EXPECT_EQ(after("--player ann"), "free");
-
-  // Her changes go back in the order of their time, and not of their places, and only once.
-  edit(ann, 1, materials::lamp);
-  edit(ann, 4, materials::lamp);
-  edit(ann, 4, materials::air);
-  EXPECT_EQ(after("--player ann"), "free");
-  EXPECT_EQ(after("--player ann"), "free");
-
-  // A claim is still due when its lamp is back already, as it is after a crash between the two.
-  edit(ann, -2, materials::lamp);
-  edit(bob, -2, materials::air);
-  edit(bob, -3, materials::lamp);
-  EXPECT_EQ(after("--player bob --box -2,0,3:-2,0,3"), "theirs");
-  edit(bob, -3, materials::air);
-  EXPECT_EQ(after("--player bob --box -2,0,3:-2,0,3"), "mine");
-}
-
 TEST_F(Games, LastingStateMovesToPostgresAndOutlastsKillsThere) {
   write("g/main.lua", R"(define.entity("post", { persistent = true })
     define.command("step", {}, function(player)

@@ -32,7 +32,7 @@ void UndoPlanner::step(const Event& event, bool admitted, VoxelIndex index, Mate
   const bool chosen = admitted && (!filter_.box || filter_.box->contains(voxel_at(event.chunk, index)));
   if (voxel.mode == Mode::undone_already) {
     if (before == voxel.undone_to) voxel.mode = Mode::open;
-    if (chosen) voxel.undone_from_ms = event.time_ms;
+    if (before == voxel.undone_to && chosen) voxel.undone_from_ms = event.time_ms;
   } else if (voxel.mode == Mode::closed) {
     voxel.spared = voxel.spared || chosen;
   } else if (chosen) {
@@ -116,9 +116,9 @@ void UndoPlanner::add_remnants(std::span<const Event> events, Due& due) {
     const bool alone = voxel.mode == Voxel::Mode::unseen && filter_.admits(event);
     if (remnant->claim) {
       const bool by_rollback = event.cause == Cause::rollback;
-      const bool with_edit = event.time_ms >= voxel.undone_from_ms;
-      claim_changes_.push_back({voxel_at(event.chunk, event.index), event.time_ms, std::move(*remnant), by_rollback,
-                                by_rollback ? any_deed.admits(event) : with_edit || alone});
+      const bool with_edit = event.time_ms >= voxel.undone_from_ms && (!by_rollback || any_deed.admits(event));
+      claim_changes_.push_back({voxel_at(event.chunk, event.index), alone ? as_generated : voxel.wanted, event.time_ms,
+                                std::move(*remnant), by_rollback, with_edit || alone});
     } else if (alone || (voxel.chosen && event.time_ms >= voxel.first_ms && event.time_ms <= voxel.emptied_ms)) {
       // The first is what the voxel carried before the edits that are taken back.
       if (std::vector<Remnant>& kept = due[event.index].remnants; kept.empty()) kept.push_back(std::move(*remnant));

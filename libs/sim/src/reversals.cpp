@@ -47,7 +47,8 @@ class Reverser {
       }
     }
     if (run.found != run.wanted) tally_.restored += reversed;
-    tally_.spared += run.more + 1U - reversed;
+    // A claim's voxel has been counted with its own reversal.
+    if (run.remnants.empty() || !run.remnants.front().claim) tally_.spared += run.more + 1U - reversed;
     return reversed == run.more + 1U;
   }
 

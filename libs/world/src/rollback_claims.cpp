@@ -24,9 +24,12 @@ std::optional<Reversal> walk_claim_back(std::span<const ClaimChange> changes) {
     } else if (change->chosen) {
       Remnant remnant = change->remnant;
       if (due) remnant.successor = due->remnants.front().successor;
-      due = Reversal{.chunk = chunk_of(change->place), .index = index_in_chunk(change->place), .remnants = {remnant}};
+      due = Reversal{
+          chunk_of(change->place), index_in_chunk(change->place), 0, change->wanted, change->wanted, {}, {remnant}};
     } else if (change->by_rollback) {
       undoing = &*change;
+    } else if (due) {
+      break;
     }
   }
   return due;

@@ -15,6 +15,7 @@ namespace worldhold::history {
 /// A claim was made, changed or ended with an edit.
 struct ClaimChange {
   VoxelPos place;
+  MaterialId wanted = as_generated;  // What is there once the voxel has gone back.
   std::int64_t time_ms = 0;
   Remnant remnant;
   bool by_rollback = false;
