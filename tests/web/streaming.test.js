@@ -47,6 +47,12 @@ test(
     await page.until(() => game.view.avatars.mesh.geometry.getAttribute("position").count === 36);
     add("materials/grass.png", await pngOf(page, "#0080ff"));
     await showsGrassAs(page, "0,128,255");
+    // Closing a tab aborts its writes that are under way, and a read comes after them.
+    await page.evaluate(async () => {
+      const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+      const database = await result(indexedDB.open("worldhold-assets"));
+      await result(database.transaction("blobs").objectStore("blobs").count());
+    });
     await page.close();
 
     const offline = await stage.tab({ prepare: (page) => page.route("**/assets/**", (route) => route.abort()) });
