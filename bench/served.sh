@@ -12,10 +12,10 @@ compile_main() {
     --outfile="$work/main.cjs" "${@:2}"
 }
 
-# serve_new_world [SETTING...]: serves $work/world, and sets url.
+# serve_new_world SETTINGS: serves $work/world, and sets url.
 serve_new_world() {
   worldhold new "$work/world" --seed 1 >&2
-  printf '%s\n' "$@" >>"$work/world/worldhold.toml"
+  echo "$1" >>"$work/world/worldhold.toml"
   coproc worldhold serve "$work/world" --listen 127.0.0.1:0
   # shellcheck disable=SC2034  # It is for the caller.
   read -r _ url <&"${COPROC[0]}"

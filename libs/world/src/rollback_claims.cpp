@@ -45,7 +45,8 @@ std::vector<Reversal> claims_to_restore(std::vector<ClaimChange> changes) {
   for (const auto& [box, of_box] : by_box) {
     if (auto due = walk_claim_back(of_box)) reversals.push_back(std::move(*due));
   }
-  std::ranges::stable_partition(reversals, [](const Reversal& each) { return each.remnants.front().value.empty(); });
+  std::stable_partition(reversals.begin(), reversals.end(),
+                        [](const Reversal& each) { return each.remnants.front().value.empty(); });
   return reversals;
 }
 
