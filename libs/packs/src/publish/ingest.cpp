@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "cutter.hpp"
@@ -17,6 +19,26 @@ namespace {
 constexpr std::time_t stamp_settles_seconds = 2;
 /// Files that are not in the page cache keep a thread waiting, so a few cores need more threads than that.
 constexpr unsigned readers_min = 8;
+
+/// Keeps batches in their order in the packs, so that a client fetches neighbours in few ranges.
+class Turns {
+ public:
+  /// Runs `work` after that of the batch before. One that is slow, with its large files, is passed.
+  template <class Work>
+  Result<void> take(std::size_t batch, const Work& work) {
+    std::unique_lock lock(mutex_);
+    passed_.wait_for(lock, std::chrono::milliseconds(250), [&] { return next_ >= batch; });
+    Result<void> done = work();
+    next_ = std::max(next_, batch + 1);
+    passed_.notify_all();
+    return done;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable passed_;
+  std::size_t next_ = 0;
+};
 
 /// One thread's share of the work.
 class Reader {
@@ -111,6 +133,7 @@ Result<void> ingest(const PublishOptions& options, const std::vector<std::uint32
   // Long batches keep neighbours together in the packs, and short ones share out a few large files.
   const std::size_t batch = std::clamp<std::size_t>(order.size() / (threads * 32), 1, 512);
   std::atomic<std::size_t> next = 0;
+  Turns turns;
 
   const auto work = [&]() -> Result<void> {
     Reader reader(options, packs);
@@ -119,7 +142,7 @@ Result<void> ingest(const PublishOptions& options, const std::vector<std::uint32
         if (options.stop.stop_requested()) return fail(Errc::conflict, "publishing was stopped");
         if (auto read = reader.read(catalogue.entries[index], catalogue.stamps[index]); !read) return read;
       }
-      if (auto flushed = reader.flush(); !flushed) return flushed;
+      if (auto flushed = turns.take(first / batch, [&] { return reader.flush(); }); !flushed) return flushed;
     }
     return {};
   };
