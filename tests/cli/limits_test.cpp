@@ -2,6 +2,8 @@
 
 #include "c_player.hpp"
 #include "served.hpp"
+#include "worldhold/net/address.hpp"
+#include "worldhold/net/port.hpp"
 
 namespace worldhold {
 namespace {
@@ -175,6 +177,45 @@ TEST_F(Limits, OfRequestsAndHandlers) {
        "1,000 tokens"},
   });
   ok("worldhold audit w && worldhold info w --json | jq -e '.voxels == 0'");
+}
+
+TEST_F(Limits, OfWhatIsUnanswered) {
+  const net::Port silent = testing::must(net::bind_port(Address::v4({127, 0, 0, 1}, 0)));
+  const std::string shop = "http://" + net::to_string(silent.address);
+  ok("mkdir g");
+  std::ofstream(temp / "g/main.lua") << "local shop = '" << shop << R"('
+    define.reply("heard", function(_, body) message.broadcast(body) end)
+    define.action("idle", {}, function() end)
+    define.action("call", {}, function() for _ = 1, 1050 do http.send(shop, { reply = "heard" }) end end))";
+  ok("worldhold new w --terrain flat --game g && echo 'http_origins = [\"" + shop + "\"]' >>w/worldhold.toml");
+  serve();
+  CPlayer ann(url, {.name = "ann"});
+  for (int call = 0; call < 4; ++call) ann.until([&] { return wh_act(ann.client, "call", nullptr, 0) != 0; });
+  EXPECT_THAT(ann.next(WH_EVENT_CHAT).text, HasSubstr("too many calls"));
+
+  CPlayer bob(url, {.name = "bob"});
+  bob.until([&] { return wh_land_complete(bob.client); });
+  int edits = 0, actions = 0;
+  while (edits < 300 && wh_edit(bob.client, edits, 5, 0, 1) != 0) ++edits;
+  while (actions < 300 && wh_act(bob.client, "idle", nullptr, 0) != 0) ++actions;
+  EXPECT_EQ(std::pair(edits, actions), std::pair(256, 64));
+}
+
+TEST_F(Limits, OfThoseFromWhomAnEntityIsHidden) {
+  ok("mkdir g");
+  std::ofstream(temp / "g/main.lua") << R"(
+    define.entity("post", {})
+    define.action("hide", {}, function(player)
+      local post, count = store.get("post") or entity.spawn("post", entity.position(player)), store.get("count") or 0
+      for other = count + 1, count + 1024 do entity.hide(post, other) end
+      store.set("post", post) store.set("count", count + 1024)
+    end))";
+  ok("worldhold new w --terrain flat --game g");
+  serve();
+  CPlayer ann(url, {.name = "ann"});
+  for (int call = 0; call < 17; ++call) ann.until([&] { return wh_act(ann.client, "hide", nullptr, 0) != 0; });
+  ann.next(WH_EVENT_REFUSED);
+  eventually("grep -q 'at most 16,384 players' log");
 }
 
 TEST_F(Limits, OfHttpConnections) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "worldhold/assets/request.hpp"
 #include "worldhold/base/random.hpp"
 #include "worldhold/testing/support.hpp"
 
@@ -83,6 +84,10 @@ TEST(AssetFormat, WhatDecodesFromDamagedBytesKeepsItsBounds) {
     for (const NameRange& range : decode_ranges(bytes).value_or(std::vector<NameRange>()))
       ASSERT_LT(range.first, range.end);
   }
+}
+
+TEST(Collector, RefusesAnAssetOfOverOneGibibyte) {
+  EXPECT_THAT(message_of(Collector({}).begin({.size = (1 << 30) + 1})), HasSubstr("1 GiB"));
 }
 
 }  // namespace

@@ -53,6 +53,16 @@ TEST_F(Vox, RefusesBadFilesByNameAndCause) {
   }
 }
 
+TEST_F(Vox, RefusesASmallFileThatPlacesTooMuch) {
+  std::vector<std::uint8_t> voxels;
+  VoxelBox{{}, {31, 31, 31}}.for_each([&](VoxelPos at) {
+    for (const std::int32_t byte : {at.x, at.y, at.z, 1}) voxels.push_back(static_cast<std::uint8_t>(byte));
+  });
+  string scene = vox_model(32, 32, 32, voxels) + vox_shape(18, 0);
+  for (int id = 0; id < 18; ++id) scene += vox_group(id, {id + 1, id + 1});
+  EXPECT_THAT(refusal_of(file("a.vox", vox_file(scene))), HasSubstr("4 billion voxels"));
+}
+
 TEST_F(Vox, UnknownKindsOfFileAreRefused) {
   EXPECT_THAT(refusal_of(file("a.obj", "v 0 0 0")), HasSubstr(".litematic"));
   EXPECT_THAT(refusal_of(folder / "none.vox"), HasSubstr("No such file"));

@@ -63,6 +63,8 @@ TEST(Store, RefusesBadInputAndChangesNothing) {
   EXPECT_THAT(message_of(store.commit(std::array{Write{{}, small}, Write{{1 << 20, 0, 0}, small}})),
               HasSubstr("chunk 1048576,0,0 lies outside"));
   EXPECT_EQ(store.put({}, huge).error().code, Errc::too_large);
+  const std::vector<Write> many(2200, {{}, Bytes(huge).first(value_bytes_max)});
+  EXPECT_THAT(message_of(store.commit(many)), HasSubstr("32 GiB"));
   EXPECT_EQ(contents(store), Model{});
 }
 
