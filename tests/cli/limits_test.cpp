@@ -186,11 +186,12 @@ TEST_F(Limits, OfWhatIsUnanswered) {
   std::ofstream(temp / "g/main.lua") << "local shop = '" << shop << R"('
     define.reply("heard", function(_, body) message.broadcast(body) end)
     define.action("idle", {}, function() end)
-    define.action("call", {}, function() for _ = 1, 1050 do http.send(shop, { reply = "heard" }) end end))";
+    define.action("call", {}, function() for _ = 1, 180 do http.send(shop, { reply = "heard" }) end end))";
   ok("worldhold new w --terrain flat --game g && echo 'http_origins = [\"" + shop + "\"]' >>w/worldhold.toml");
+  ok("echo 'edit_burst = 30' >>w/worldhold.toml");
   serve();
   CPlayer ann(url, {.name = "ann"});
-  for (int call = 0; call < 4; ++call) ann.until([&] { return wh_act(ann.client, "call", nullptr, 0) != 0; });
+  for (int call = 0; call < 24; ++call) ann.until([&] { return wh_act(ann.client, "call", nullptr, 0) != 0; });
   EXPECT_THAT(ann.next(WH_EVENT_CHAT).text, HasSubstr("too many calls"));
 
   CPlayer bob(url, {.name = "bob"});
