@@ -25,6 +25,12 @@ Result<std::size_t> steps_taken(Connection& db, std::string_view part) {
   return read.map([&] { return version; });
 }
 
+Result<void> named(const std::string& name, const Result<void>& result) {
+  return result ? result : fail(name, result.error());
+}
+
+}  // namespace
+
 Result<void> transact(Connection& connection, std::string_view begin, const Work& work) {
   auto result = connection.run(begin).and_then([&] { return work(connection); }).and_then([&] {
     return connection.run("COMMIT");
@@ -34,11 +40,13 @@ Result<void> transact(Connection& connection, std::string_view begin, const Work
   return result;
 }
 
-Result<void> named(const std::string& name, const Result<void>& result) {
-  return result ? result : fail(name, result.error());
+Result<void> with_large_cache(Connection& db, const Work& work) {
+  if (db.engine() == Engine::postgres) return work(db);
+  const auto done = db.script("PRAGMA cache_size = -65536").and_then([&] { return work(db); });
+  // SQLite's default, in KiB too. It frees the pages beyond that.
+  const auto shrunk = db.script("PRAGMA cache_size = -2000");
+  return done ? shrunk : done;
 }
-
-}  // namespace
 
 Database::Database(Engine engine, std::string name, Connect connect, std::string owner)
     : engine_(engine), name_(std::move(name)), owner_(std::move(owner)), connect_(std::move(connect)) {}
@@ -173,14 +181,15 @@ Result<void> Database::migrate(std::string_view part, std::span<const std::strin
 
 Result<void> Database::check() {
   if (engine_ == Engine::postgres) return {};
-  return use([](Connection& db) {
+  const auto verify = [](Connection& db) {
     std::string verdict;
     return db.run("PRAGMA integrity_check(1)", {}, [&](const Row& row) { verdict = row.text(0); })
         .and_then([&]() -> Result<void> {
           if (verdict == "ok") return {};
           return fail(Errc::corrupt, "it is damaged (" + verdict.substr(verdict.rfind('\n') + 1) + ")");
         });
-  });
+  };
+  return use([&](Connection& db) { return with_large_cache(db, verify); });
 }
 
 }  // namespace worldhold::sql

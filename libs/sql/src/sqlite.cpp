@@ -49,11 +49,16 @@ class SqliteConnection final : public Connection {
   Result<void> run_bulk(std::string_view statement, const Rows& rows, const Visit& visit) override {
     const auto prepared = prepare(statement, rows.columns());
     if (!prepared) return fail(prepared.error());
-    for (std::size_t row = 0, count = rows.size(); row < count; ++row) {
-      const auto value_at = [&](std::size_t i) { return rows.at(row, i); };
-      if (auto done = execute(*prepared, rows.columns().size(), value_at, visit); !done) return done;
-    }
-    return {};
+    const auto run_each = [&](Connection&) -> Result<void> {
+      for (std::size_t row = 0, count = rows.size(); row < count; ++row) {
+        const auto value_at = [&](std::size_t i) { return rows.at(row, i); };
+        if (auto done = execute(*prepared, rows.columns().size(), value_at, visit); !done) return done;
+      }
+      return {};
+    };
+    // Otherwise each row would lock the file, and see a moment of its own.
+    const bool stands_alone = rows.size() > 1 && sqlite3_get_autocommit(handle_.get()) != 0;
+    return stands_alone ? transact(*this, "BEGIN", run_each) : run_each(*this);
   }
 
   Result<void> script(std::string_view statements) override {

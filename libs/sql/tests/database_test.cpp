@@ -59,6 +59,15 @@ TEST_P(Databases, UndoAFailedTransactionAndKeepASnapshotStill) {
   EXPECT_EQ(count("things"), 1);
 }
 
+TEST_P(Databases, TakeABulkStatementWholeOrNotAtAll) {
+  must(database->migrate("test", two_steps));
+  Rows rows({Type::integer, Type::text, Type::blob, Type::json, Type::integer});
+  for (const int id : {1, 2}) rows.add({id, "same", Buffer(), "{}", 0});
+  const auto twice = database->use([&](Connection& db) { return db.run_bulk("INSERT INTO things {rows}", rows); });
+  EXPECT_EQ(twice.error().code, Errc::conflict);
+  EXPECT_EQ(count("things"), 0);
+}
+
 TEST_P(Databases, MigrateStepByStepAndRefuseANewerSchema) {
   must(database->migrate("test", std::span(two_steps).first(1)));
   execute("INSERT INTO things VALUES (1, 'a', '', '{}')");

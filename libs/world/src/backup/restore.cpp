@@ -152,12 +152,13 @@ class Restorer {
   }
 
   Result<void> write_tables(Part part, sql::Database& database, std::span<const sql::Table> tables) {
-    return database.write([&](sql::Connection& db) {
+    const auto write_all = [&](sql::Connection& db) {
       Result<void> done;
       for (std::size_t number = 0; done && number < tables.size(); ++number)
         done = write_table(db, part, tables[number], number);
       return done;
-    });
+    };
+    return database.write([&](sql::Connection& db) { return sql::with_large_cache(db, write_all); });
   }
 
   /// As the cluster would have after all of its servers had died.

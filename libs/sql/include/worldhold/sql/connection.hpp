@@ -97,7 +97,7 @@ class Connection {
 
   [[nodiscard]] virtual Result<void> run(std::string_view statement, std::initializer_list<Value> parameters = {},
                                          const Visit& visit = {}) = 0;
-  /// One round trip on PostgreSQL, and one execution a row on SQLite. No rows: nothing runs.
+  /// One round trip on PostgreSQL, and one execution a row on SQLite, in one transaction. No rows: nothing runs.
   [[nodiscard]] virtual Result<void> run_bulk(std::string_view statement, const Rows& rows,
                                               const Visit& visit = {}) = 0;
   /// Several statements, without parameters or results.

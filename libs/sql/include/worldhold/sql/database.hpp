@@ -10,6 +10,10 @@ namespace worldhold::sql {
 
 using Work = std::function<Result<void>(Connection&)>;
 
+/// For work on whole tables, whose rows lead all over their indexes. Meanwhile SQLite may cache 64 MB and not 2, which
+/// holds the indexes of a million avatars.
+[[nodiscard]] Result<void> with_large_cache(Connection& db, const Work& work);
+
 /// A database and its pool of connections. Any thread may call it; calls block. An error names the database, and the
 /// next call starts afresh, so one that was away is picked up again by itself.
 class Database {
