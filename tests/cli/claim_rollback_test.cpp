@@ -36,7 +36,6 @@ class ClaimRollback : public ServedTest {
     ann->until([&] { return wh_act(ann->client, "look", nullptr, 0) != 0; });
     return ann->next(WH_EVENT_CHAT).text;
   }
-  std::string now() const { return ok("date -u +%FT%T.%3NZ | tr -d '\\n'"); }
   std::string since_now() const { return " --since " + now(); }
 
   static constexpr MaterialId air = materials::air, lamp = materials::lamp, glass = materials::glass;

@@ -112,7 +112,7 @@ TEST_F(Games, ARollbackAndItsUndoingBringBackVoxelDataAndClaims) {
   EXPECT_EQ(after("--undo 6"), "rude claimed");
 
   // A fill leaves the data where it is, and the edit after it drops that.
-  const std::string filled = ok("date -u +%FT%T.%3NZ | tr -d '\\n'");
+  const std::string filled = now();
   ok("worldhold fill w 2,0,0:2,0,0 glass");
   ask(bob, "/write other");
   EXPECT_EQ(after("--box 2,0,0:2,0,0 --since " + filled), "rude claimed");

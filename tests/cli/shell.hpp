@@ -37,6 +37,8 @@ class ShellTest : public ::testing::Test {
     EXPECT_TRUE(ran.status == 1 || ran.status == 2) << line << " gave " << ran.status;
     return ran.err;
   }
+  /// As --since and --until take it.
+  std::string now() const { return ok("date -u +%FT%T.%3NZ | tr -d '\\n'"); }
   std::string contents(const std::string& name) const {
     std::ifstream file(temp / name);
     return {std::istreambuf_iterator<char>(file), {}};

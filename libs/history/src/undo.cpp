@@ -31,8 +31,9 @@ void UndoPlanner::step(const Event& event, bool admitted, VoxelIndex index, Mate
   }
   const bool chosen = admitted && (!filter_.box || filter_.box->contains(voxel_at(event.chunk, index)));
   if (voxel.mode == Mode::undone_already) {
-    if (before == voxel.undone_to) voxel.mode = Mode::open;
-    if (before == voxel.undone_to && chosen) voxel.undone_from_ms = event.time_ms;
+    if (before != voxel.undone_to) return;
+    voxel.mode = Mode::open;
+    if (chosen) voxel.undone_from_ms = event.time_ms;
   } else if (voxel.mode == Mode::closed) {
     voxel.spared = voxel.spared || chosen;
   } else if (chosen) {
@@ -121,7 +122,7 @@ void UndoPlanner::add_remnants(std::span<const Event> events, Due& due) {
                                 std::move(*remnant), by_rollback, with_edit || alone});
     } else if (alone || (voxel.chosen && event.time_ms >= voxel.first_ms && event.time_ms <= voxel.emptied_ms)) {
       // The first is what the voxel carried before the edits that are taken back.
-      if (std::vector<Remnant>& kept = due[event.index].remnants; kept.empty()) kept.push_back(std::move(*remnant));
+      if (std::optional<Remnant>& kept = due[event.index].remnant; !kept) kept = std::move(remnant);
     }
   }
 }
@@ -173,7 +174,7 @@ Result<void> UndoPlanner::plan(std::span<const Event> events, Bytes overlay_now,
     for (; items.size() > reversal_items_max; items.resize(items.size() - reversal_items_max))
       out.push_back({.chunk = chunk, .index = index, .items = {items.end() - reversal_items_max, items.end()}});
     out.push_back({chunk, index, 0, voxel.chosen ? voxel.found : as_generated, voxel.wanted, std::move(items),
-                   std::move(reversal.remnants)});
+                   std::move(reversal.remnant)});
   }
 
   sort_indexes(seen_);

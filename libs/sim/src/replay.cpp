@@ -64,8 +64,9 @@ Result<void> Replay::play(Bytes call) {
     case Call::order:
       return with_arguments<OperatorOrder>(in, [&](OperatorOrder& order) { simulation.order(order); });
     case Call::roll_back:
-      return with_arguments<RollbackStep>(
-          in, [&](RollbackStep& step) { simulation.order(step, std::make_shared<RollbackTally>()); });
+      return with_arguments<RollbackStep>(in, [&](RollbackStep& step) {
+        simulation.order(std::make_shared<RollbackStep>(std::move(step)), std::make_shared<RollbackTally>());
+      });
     case Call::verdict:
       return with_arguments<std::uint32_t>(in, [&](std::uint32_t ticket) { simulation.verdict(ticket); });
     case Call::dismiss:

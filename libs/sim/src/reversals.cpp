@@ -22,7 +22,7 @@ class Reverser {
     // A refund comes before the loot is taken, since it may be the same goods.
     if (restore_voxels(run)) {
       repay_those([](const Repayment& each) { return each.from == outside; });
-      for (const Remnant& remnant : run.remnants) transaction_.restore(remnant);
+      if (run.remnant) transaction_.restore(*run.remnant);
     }
     repay_those([](const Repayment& each) { return each.from != outside && !is_container(each.from); });
     if (!unpaid.items.empty()) tally_.unpaid.push_back(std::move(unpaid));
@@ -48,7 +48,7 @@ class Reverser {
     }
     if (run.found != run.wanted) tally_.restored += reversed;
     // A claim's voxel has been counted with its own reversal.
-    if (run.remnants.empty() || !run.remnants.front().claim) tally_.spared += run.more + 1U - reversed;
+    if (!run.remnant || !run.remnant->claim) tally_.spared += run.more + 1U - reversed;
     return reversed == run.more + 1U;
   }
 
@@ -77,12 +77,12 @@ class Reverser {
 }  // namespace
 
 void roll_back(const RollBack& order, Transaction& transaction) {
-  transaction.act_for_rollback(order.step.rollback);
+  transaction.act_for_rollback(order.step->rollback);
   transaction.edits_land = true;
   // All that it needs is sent for at once.
   Land& land = transaction.objects().land;
   std::vector<ChunkPos> chunks;
-  for (const Reversal& run : order.step.reversals) {
+  for (const Reversal& run : order.step->reversals) {
     if (chunks.empty() || chunks.back() != run.chunk) {
       land.borrow(chunks.emplace_back(run.chunk));
       transaction.chunk_at(origin_of(run.chunk));
@@ -95,7 +95,7 @@ void roll_back(const RollBack& order, Transaction& transaction) {
   }
   if (transaction.stopped()) return;
   Reverser reverser(transaction, *order.tally = {});
-  for (const Reversal& run : order.step.reversals) reverser.reverse(run);
+  for (const Reversal& run : order.step->reversals) reverser.reverse(run);
   if (transaction.stopped()) return;
   for (const ChunkPos chunk : chunks) land.give_back(chunk);
 }

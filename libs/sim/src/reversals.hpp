@@ -8,7 +8,7 @@
 namespace worldhold::sim {
 
 struct RollBack {
-  RollbackStep step;
+  std::shared_ptr<const RollbackStep> step;
   std::shared_ptr<RollbackTally> tally;  // Overwritten by each attempt.
 };
 

@@ -111,6 +111,10 @@ std::optional<Vector> Scene::gaze() const {
 }
 std::uint32_t Scene::reach_metres() const { return transaction_.objects().context.options.limits.reach_metres; }
 
+AvatarId claim_holder_in(std::string_view entry) {
+  return static_cast<AvatarId>(from_bytes<Claim>(bytes_of(entry)).value_or(Claim()).owner);
+}
+
 bool Scene::claim(const Claim& claim) {
   const VoxelBox box = VoxelBox{claim.box.min, claim.box.min}.with(claim.box.max);
   if (!require(transaction_, in_world(box.min) && in_world(box.max), "expected a box inside the world") ||

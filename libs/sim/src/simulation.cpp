@@ -132,8 +132,8 @@ std::uint32_t Simulation::order(Script script, Handle actor) {
   return parts_->enter(std::move(script), actor);
 }
 
-std::uint32_t Simulation::order(RollbackStep step, std::shared_ptr<RollbackTally> tally) {
-  parts_->tape.note(Call::roll_back, step);
+std::uint32_t Simulation::order(std::shared_ptr<const RollbackStep> step, std::shared_ptr<RollbackTally> tally) {
+  parts_->tape.note(Call::roll_back, *step);
   return parts_->enter(sim::RollBack{std::move(step), std::move(tally)}, {});
 }
 

@@ -32,7 +32,7 @@ void Transaction::drop_data(ResidentChunk& chunk, const VoxelBox& box, Cause cau
 void Transaction::set_claim(const VoxelBox& box, const std::string& value) {
   const std::vector<std::string> keys = Claims::keys_of(box);
   if (const std::string_view before = objects_.entries.get(keys.front()); site && before != value) {
-    const auto successor = static_cast<AvatarId>(from_bytes<Claim>(bytes_of(value)).value_or(Claim()).owner);
+    const AvatarId successor = claim_holder_in(value);
     leave_remnant(site->first, overrules_ ? Cause::rollback : Cause::rules, {box, std::string(before), successor});
   }
   for (const std::string& key : keys) set_entry(key, value);

@@ -10,22 +10,18 @@ namespace {
 
 using history::ClaimChange;
 
-AvatarId holder_before(const ClaimChange& change) {
-  return static_cast<AvatarId>(from_bytes<Claim>(bytes_of(change.remnant.value)).value_or(Claim()).owner);
-}
-
 /// One box's changes, oldest first.
 std::optional<Reversal> walk_claim_back(std::span<const ClaimChange> changes) {
   std::optional<Reversal> due;
   const ClaimChange* undoing = nullptr;
   for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
     if (undoing != nullptr) {
-      if (holder_before(*change) == undoing->remnant.successor) undoing = nullptr;
+      if (claim_holder_in(change->remnant.value) == undoing->remnant.successor) undoing = nullptr;
     } else if (change->chosen) {
       Remnant remnant = change->remnant;
-      if (due) remnant.successor = due->remnants.front().successor;
+      if (due) remnant.successor = due->remnant.value().successor;
       due = Reversal{
-          chunk_of(change->place), index_in_chunk(change->place), 0, change->wanted, change->wanted, {}, {remnant}};
+          chunk_of(change->place), index_in_chunk(change->place), 0, change->wanted, change->wanted, {}, remnant};
     } else if (change->by_rollback) {
       undoing = &*change;
     } else if (due) {
@@ -46,7 +42,7 @@ std::vector<Reversal> claims_to_restore(std::vector<ClaimChange> changes) {
     if (auto due = walk_claim_back(of_box)) reversals.push_back(std::move(*due));
   }
   std::stable_partition(reversals.begin(), reversals.end(),
-                        [](const Reversal& each) { return each.remnants.front().value.empty(); });
+                        [](const Reversal& each) { return each.remnant.value().value.empty(); });
   return reversals;
 }
 

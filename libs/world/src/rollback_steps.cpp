@@ -11,17 +11,16 @@ constexpr std::uint64_t more_resident_chunks_max = 16'384;
 constexpr int room_waits_max = 1000;
 
 /// Of the list or, if it is one run, of that.
-std::vector<Reversal> split_off_half(std::vector<Reversal>& reversals) {
+std::array<std::vector<Reversal>, 2> halves_of(const std::vector<Reversal>& reversals) {
   if (reversals.size() == 1) {
-    Reversal second = reversals.front();
-    reversals.front().more /= 2;
-    second.index += reversals.front().more + 1;
-    second.more -= reversals.front().more + 1;
-    return {second};
+    Reversal first = reversals.front(), second = first;
+    first.more /= 2;
+    second.index += first.more + 1;
+    second.more -= first.more + 1;
+    return {{{first}, {second}}};
   }
-  std::vector<Reversal> half(reversals.begin() + std::ssize(reversals) / 2, reversals.end());
-  reversals.resize(reversals.size() / 2);
-  return half;
+  const auto middle = reversals.begin() + std::ssize(reversals) / 2;
+  return {{{reversals.begin(), middle}, {middle, reversals.end()}}};
 }
 
 }  // namespace
@@ -34,12 +33,12 @@ std::uint64_t RollbackSteps::resident_chunks() const {
 }
 
 Result<void> RollbackSteps::add(Reversal reversal) {
-  const bool is_full = step_.size() == step_reversals_max ||
-                       transfers_ + reversal.items.size() + reversal.remnants.size() > step_transfers_max ||
+  const std::size_t transfers = reversal.items.size() + (reversal.remnant ? 1 : 0);
+  const bool is_full = step_.size() == step_reversals_max || transfers_ + transfers > step_transfers_max ||
                        (chunks_ == step_chunks_max && step_.back().chunk != reversal.chunk);
   if (auto taken = is_full ? take_step() : Result<void>(); !taken) return taken;
   chunks_ += step_.empty() || step_.back().chunk != reversal.chunk ? 1 : 0;
-  transfers_ += reversal.items.size() + reversal.remnants.size();
+  transfers_ += transfers;
   step_.push_back(std::move(reversal));
   return {};
 }
@@ -64,17 +63,16 @@ Result<void> RollbackSteps::reverse(std::vector<Reversal> reversals) {
   if (auto room = make_room(); !room) return room;
   if (world_.environment.stopping) return fail(Errc::unavailable, "the server is stopping");
   const auto tally = std::make_shared<RollbackTally>();
-  RollbackStep step{number_, reversals};
-  const std::uint32_t ticket =
-      world_.host.turn([&](Simulation& simulation) { return simulation.order(std::move(step), tally); });
+  const auto step = std::make_shared<const RollbackStep>(RollbackStep{number_, std::move(reversals)});
+  const std::uint32_t ticket = world_.host.turn([&](Simulation& simulation) { return simulation.order(step, tally); });
   const Refusal verdict = await_verdict(world_, ticket, [this] {
     world_.storage.load_chunks();
     world_.storage.load_players();
   });
   // Only the simulation knows how many of the voxels carry data, which counts against a transaction's size.
-  if (verdict == Refusal::too_large && (reversals.size() > 1 || reversals.front().more > 0)) {
-    std::vector<Reversal> rest = split_off_half(reversals);
-    return reverse(std::move(reversals)).and_then([&] { return reverse(std::move(rest)); });
+  if (verdict == Refusal::too_large && (step->reversals.size() > 1 || step->reversals.front().more > 0)) {
+    auto halves = halves_of(step->reversals);
+    return reverse(std::move(halves[0])).and_then([&] { return reverse(std::move(halves[1])); });
   }
   if (verdict != Refusal::none) return fail(Errc::unavailable, std::string(describe(verdict)));
   total.restored += tally->restored;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "worldhold/model/ledger.hpp"
@@ -12,7 +13,7 @@ struct Repayment {
   Item item;
 };
 
-/// Takes back what was done to a run of voxels. Only a run of one has items or remnants.
+/// Takes back what was done to a run of voxels. Only a run of one has items or a remnant.
 struct Reversal {
   ChunkPos chunk;
   VoxelIndex index = 0;
@@ -20,7 +21,7 @@ struct Reversal {
   /// A voxel that no longer holds `found` is spared, and nothing is minted for it. With as_generated, only items move.
   MaterialId found = as_generated, wanted = as_generated;
   std::vector<Repayment> items;
-  std::vector<Remnant> remnants;
+  std::optional<Remnant> remnant;
 };
 
 inline constexpr std::size_t reversal_items_max = 256;

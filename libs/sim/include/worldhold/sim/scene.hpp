@@ -51,6 +51,8 @@ struct Claim {
   Handle owner{};
   std::vector<Handle> friends;
 };
+/// The owner of a claim as it is stored. An empty entry has none.
+AvatarId claim_holder_in(std::string_view entry);
 
 /// All that a game's handler can do. Its changes show at once, and are undone whole unless the handler ends well.
 /// Once it has stopped(), changes do nothing and reads give nothing, so a handler may simply carry on.

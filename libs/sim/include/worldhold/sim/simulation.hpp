@@ -122,7 +122,7 @@ class Simulation {
   std::uint32_t order(OperatorOrder order);
   std::uint32_t order(Script script, Handle actor);
   /// The tally is good once the verdict is Refusal::none.
-  std::uint32_t order(RollbackStep step, std::shared_ptr<RollbackTally> tally);
+  std::uint32_t order(std::shared_ptr<const RollbackStep> step, std::shared_ptr<RollbackTally> tally);
   /// Runs the requests that wait, without a tick. nullopt: the order still needs something from storage.
   /// With Refusal::none its record is in the outbox, and is saved with the next commit.
   std::optional<Refusal> verdict(std::uint32_t ticket);
