@@ -21,12 +21,14 @@ std::string as_ranges(const std::vector<int>& numbers) {
 }  // namespace
 
 void add_database(Command& root) {
-  Command& command = root.subcommand("database", "Move a world's journal and players from SQLite to PostgreSQL");
+  Command& command =
+      root.subcommand("database", "Move a world's journal, players and history from SQLite to PostgreSQL");
   const auto& folder = command.argument("WORLD", "The folder of a world whose server is stopped");
   const auto& url = command.argument("URL", "An empty database, as postgresql://USER@HOST:PORT/DATABASE");
   command.action([&] {
     return with_stopped_world(folder, [&] { return move_to_postgres(folder, url); }).map([] {
-      fmt::print(stderr, "The world is on PostgreSQL now; journal.db.old and players.db.old may be deleted\n");
+      fmt::print(stderr,
+                 "The world is on PostgreSQL now; journal.db.old, players.db.old and history.db.old may be deleted\n");
     });
   });
 }
