@@ -110,6 +110,19 @@ TEST_F(Network, PlayersBehindABadRelayPlayAndResumeAtANewAddress) {
   });
 }
 
+TEST_F(Network, BotsOnANarrowLinkExpectEditsOnlyWithinTheRangeThatIsLeft) {
+  LossyRelay relay({.bits_per_second = 128'000});
+  ok("worldhold new w --terrain flat && echo 'public_address = \"" + relay.address() + "\"' >>w/worldhold.toml");
+  // Edits to an untouched chunk need no fetch, and so show beyond the range too.
+  ok("worldhold fill w -200,-1,-200:200,-1,200 dirt");
+  serve();
+  relay.start(testing::must(net::parse_address(url.substr(7))));
+  const auto report =
+      nlohmann::json::parse(ok("worldhold bots $URL --count 200 --verify 8 --seconds 4 --scenario build --json"));
+  EXPECT_GT(report["edits_saved"], 0);
+  EXPECT_EQ(report["edits_missing"], 0);
+}
+
 TEST_F(Network, SeveralEdgesShareOneCrowdAtAnyTickRate) {
   for (const char* rate : {"10", "60"}) {
     ok(std::string("rm -rf w; worldhold new w --terrain flat && echo 'edge_threads = 3\nticks_per_second = ") + rate +

@@ -56,6 +56,7 @@ Json json_of(const Report& report) {
           {"seen_fraction", found.in_range == 0 ? Json(1.0) : quotient(found.seen, found.in_range, 1e6)},
           {"positions_compared", found.compared},
           {"mismatches", report.mismatches()},
+          {"edits_missing", report.edits_missing},
           {"corrections", report.corrections},
           {"edits_saved", report.edits_saved},
           {"trades_saved", report.trades_saved},

@@ -31,7 +31,7 @@ Result<void> SavedEdits::add(const protocol::Edit& edit) {
 
 std::uint64_t SavedEdits::missing_from(client::Client& client) const {
   const VoxelPos at = voxel_of(client.body()->feet);
-  const std::int64_t range = client.welcome()->terrain_range_m;
+  const std::int64_t range = client.terrain_range_m();
   return std::count_if(latest_.begin(), latest_.end(), [&](const auto& edit) {
     const auto& [pos, material] = edit;
     if (distance_squared(pos, at) > range * range) return false;
