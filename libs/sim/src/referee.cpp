@@ -7,28 +7,14 @@ namespace {
 // In Lua instructions a second, of which a core runs roughly 100 million.
 constexpr std::uint64_t player_work_share = 2'000'000, world_work_share = 40'000'000, all_work_max = 60'000'000;
 constexpr std::uint64_t handler_work_least = 50;
-constexpr std::size_t totals_kept_max = 1 << 16;
-
-template <class Key>
-void add_work(HashMap<Key, std::uint64_t>& totals, Key key, std::uint64_t work) {
-  if (totals.size() < totals_kept_max || totals.contains(key)) totals[key] += work;
-}
-
-template <class Key>
-std::vector<std::pair<Key, std::uint64_t>> costliest(const HashMap<Key, std::uint64_t>& totals, std::size_t count) {
-  std::vector<std::pair<Key, std::uint64_t>> top(std::min(count, totals.size()));
-  std::partial_sort_copy(totals.begin(), totals.end(), top.begin(), top.end(),
-                         [](const auto& a, const auto& b) { return a.second > b.second; });
-  return top;
-}
 
 }  // namespace
 
 void Referee::install(std::unique_ptr<Game> game) {
   game_ = std::move(game);
   drops_.clear();
-  totals_.clear();
-  place_totals_.clear();
+  totals_ = {};
+  place_totals_ = {};
   for (const auto& [material, item] : game_->definitions().drops)
     drops_[*objects_.context.materials.find(material)] = item;
 }
@@ -51,8 +37,8 @@ void Referee::run(Transaction& transaction, const Script& script, const happenin
   const std::uint64_t work = transaction.work - before + handler_work_least;
   tick_work_ += work;
   debts_[scene.actor()] += work;
-  add_work(totals_, scene.actor(), work);
-  if (const auto place = transaction.place()) add_work(place_totals_, regrid<sector_bits>(*place), work);
+  totals_.add(scene.actor(), work);
+  if (const auto place = transaction.place()) place_totals_.add(regrid<sector_bits>(*place), work);
 }
 
 void Referee::conclude(Transaction& transaction) {
@@ -88,12 +74,12 @@ bool Referee::exhausted(Handle owner) const {
 
 std::vector<std::pair<AvatarId, std::uint64_t>> Referee::costliest_owners(std::size_t count) const {
   std::vector<std::pair<AvatarId, std::uint64_t>> owners;
-  for (const auto& [owner, work] : costliest(totals_, count)) owners.emplace_back(avatar_of(owner), work);
+  for (const auto& [owner, work] : totals_.costliest(count)) owners.emplace_back(avatar_of(owner), work);
   return owners;
 }
 
 std::vector<std::pair<SectorPos, std::uint64_t>> Referee::costliest_places(std::size_t count) const {
-  return costliest(place_totals_, count);
+  return place_totals_.costliest(count);
 }
 
 }  // namespace worldhold::sim

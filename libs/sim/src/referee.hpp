@@ -3,6 +3,7 @@
 #include <map>
 #include "answers.hpp"
 #include "transaction.hpp"
+#include "work_totals.hpp"
 
 namespace worldhold::sim {
 
@@ -38,8 +39,9 @@ class Referee {
   const Answers& answers_;
   std::unique_ptr<Game> game_;
   HashMap<MaterialId, std::string> drops_;
-  HashMap<Handle, std::uint64_t> debts_, totals_;
-  HashMap<SectorPos, std::uint64_t> place_totals_;
+  HashMap<Handle, std::uint64_t> debts_;
+  WorkTotals<Handle> totals_;
+  WorkTotals<SectorPos> place_totals_;
   std::uint64_t tick_work_ = 0;
 };
 
