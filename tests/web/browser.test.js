@@ -110,6 +110,29 @@ test(
 );
 
 test(
+  "a tab that answers late is sent nothing twice",
+  Stage.with(async (stage) => {
+    stage.command("fill", "1,50,1:1,50,1", "#abcdef");
+    await stage.serve();
+    let mentions = 0;
+    const prepare = (page) => {
+      page.on("websocket", (socket) =>
+        socket.on("framereceived", ({ payload }) => (mentions += payload.includes("#abcdef"))),
+      );
+      return page.addInitScript(() => {
+        const { send } = WebSocket.prototype;
+        WebSocket.prototype.send = function (payload) {
+          setTimeout(send.bind(this, payload.slice()), 800);
+        };
+      });
+    };
+    const page = await stage.tab({ prepare });
+    await page.until(() => game.client.landComplete());
+    assert.equal(mentions, 1);
+  }),
+);
+
+test(
   "chat and items stay text, and two tabs trade through the windows",
   Stage.with(async (stage) => {
     await stage.serve();

@@ -93,11 +93,13 @@ Edge::Edge(const EdgeOptions& options, const MaterialTable& materials)
     : state_(std::make_unique<State>(options, materials)) {}
 Edge::~Edge() = default;
 
-ClientId Edge::connect(Identity who) {
+ClientId Edge::connect(Identity who, Delivery delivery) {
   Session& session = state_->sessions.add();
   session.heard = state_->crowd.tick();
-  for (auto* lane : {&session.link.events, &session.link.chunks})
+  for (auto* lane : {&session.link.events, &session.link.chunks}) {
     lane->limit_payload(state_->options.welcome.payload_bytes);
+    if (delivery == Delivery::reliable) lane->trust_delivery();
+  }
   state_->commands.joins.push_back({session.id, std::move(who)});
   return session.client;
 }

@@ -34,7 +34,7 @@ LaneSender::Progress LaneSender::settle(const AckWindow& confirmed, Instant now)
       round_trip_ += (now - segment.sent_at - round_trip_) / 8;
     } else if (static_cast<std::int32_t>(confirmed.newest - segment.sequence) >= overtaken_by) {
       segment.fate = Fate::lost;
-    } else if (segment.sent_at < overdue) {
+    } else if (segment.sent_at < overdue && !trusts_delivery_) {
       segment.fate = Fate::lost;
       // On a slower link than was guessed, every segment would time out before its ack could correct the guess.
       if (i == 0) round_trip_ = std::min<Duration>(round_trip_ * 3 / 2, std::chrono::seconds(1));

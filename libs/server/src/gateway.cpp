@@ -74,7 +74,8 @@ edge::ClientId& Gateway::client_at(Route route) {
 }
 
 void Gateway::admit(Route route, Bytes ticket) {
-  const edge::ClientId client = client_at(route) = edge_.connect(identity_in(ticket));
+  const auto delivery = route.kind == websocket ? edge::Delivery::reliable : edge::Delivery::lossy;
+  const edge::ClientId client = client_at(route) = edge_.connect(identity_in(ticket), delivery);
   if (client >= routes_.size()) routes_.resize(client + 1);
   routes_[client] = route;
 }

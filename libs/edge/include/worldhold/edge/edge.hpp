@@ -37,6 +37,9 @@ class Transport {
   ~Transport() = default;
 };
 
+/// Whether a client's transport can lose payloads.
+enum class Delivery : std::uint8_t { lossy, reliable };
+
 /// Since the edge was made, but for `clients`.
 struct EdgeCounts {
   std::uint64_t clients = 0;
@@ -52,7 +55,7 @@ class Edge {
   Edge(const EdgeOptions& options, const MaterialTable& materials);
   ~Edge();
 
-  ClientId connect(Identity who);
+  ClientId connect(Identity who, Delivery delivery = Delivery::lossy);
   void receive(ClientId client, Bytes payload);
   /// The transport has lost the client.
   void disconnect(ClientId client);

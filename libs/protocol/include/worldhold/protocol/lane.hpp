@@ -35,6 +35,8 @@ class LaneSender {
 
   /// Call it before the first write(), where payloads are smaller than the protocol allows.
   void limit_payload(std::size_t bytes) { payload_bytes_ = static_cast<std::uint16_t>(bytes); }
+  /// For a transport that loses nothing: a late ack then means a busy peer, which sending again would only burden.
+  void trust_delivery() { trusts_delivery_ = true; }
   void push(MessageRef message);
   /// Frees what has arrived, and marks what has not for sending again.
   Progress settle(const AckWindow& confirmed, Instant now);
@@ -71,6 +73,7 @@ class LaneSender {
 
   LaneLimits limits_;
   std::uint16_t payload_bytes_ = payload_bytes_max;
+  bool trusts_delivery_ = false;
   std::uint32_t lost_count_ = 0, in_flight_ = 0;
   std::uint64_t acked_to_ = 0, sent_to_ = 0, queued_to_ = 0;  // Offsets in the stream.
   Ring<Queued> queue_;
