@@ -30,6 +30,8 @@ const showsGrassAs = (page, rgb) =>
     return palette.materials.length > 0 && palette.imageOf(palette.materials[3], "top").data.slice(0, 3).join() === rgb;
   }, rgb);
 
+const avatarsAreCubes = () => game.view.avatars.mesh.geometry.getAttribute("position").count === 36;
+
 test(
   "the page streams textures and models, follows new versions, and keeps them between visits",
   Stage.with(async (stage) => {
@@ -44,7 +46,7 @@ test(
     add("models/avatar.vox", oneVoxel);
     add("materials/grass.png", await pngOf(page, "#ff0080"));
     await showsGrassAs(page, "255,0,128");
-    await page.until(() => game.view.avatars.mesh.geometry.getAttribute("position").count === 36);
+    await page.until(avatarsAreCubes);
     add("materials/grass.png", await pngOf(page, "#0080ff"));
     await showsGrassAs(page, "0,128,255");
     // Closing a tab aborts its writes that are under way, and a read comes after them.
@@ -57,6 +59,7 @@ test(
 
     const offline = await stage.tab({ prepare: (page) => page.route("**/assets/**", (route) => route.abort()) });
     await showsGrassAs(offline, "0,128,255");
+    await offline.until(avatarsAreCubes);
     assert.equal((await fetch(`${stage.url}/assets/../published.key`)).status, 404);
   }),
 );

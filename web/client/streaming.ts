@@ -91,7 +91,10 @@ export class Streaming {
       this.assets?.close();
       this.assets = undefined;
       this.assets = await Assets.open({ url, key });
-      this.assets.on("version", () => this.wanted.forEach((wanted, name) => this.fetch(name, wanted)));
+      const fetchAll = () => this.wanted.forEach((wanted, name) => this.fetch(name, wanted));
+      this.assets.on("version", fetchAll);
+      // It opens at the version of the last visit, and tells only of later ones.
+      fetchAll();
     }
     this.assets?.refresh(version);
   }
